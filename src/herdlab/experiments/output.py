@@ -1,0 +1,54 @@
+"""Writing files so that they appear whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PARTIAL_PREFIX = ".partial-"
+_FORMULA = re.compile(r"\s*[=+\-@']|[\t\r]")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+@contextmanager
+def atomic(path: str | Path) -> Iterator[Path]:
+    """Yield a temporary path of the same name, which replaces `path` if the block succeeds."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=path.parent) as folder:
+        temporary = Path(folder, path.name)
+        yield temporary
+        with temporary.open("rb+") as written:
+            os.fsync(written.fileno())  # a network disk reports that it is full only now
+        temporary.replace(path)
+
+
+def write_text(text: str, path: str | Path) -> None:
+    with atomic(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="\n")
+
+
+def spreadsheet_text(cell: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run as a formula.
+
+    A leading apostrophe gets one too, so that different texts stay different.
+    """
+    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
+        return "'" + cell
+    return cell
+
+
+def write_csv(frame: pd.DataFrame, path: str | Path) -> None:
+    """Write a table at full precision. Its index is written only if it has a name."""
+    if any(frame.index.names):
+        frame = frame.reset_index()
+    safe = frame.astype(object).map(spreadsheet_text).rename(columns=spreadsheet_text)
+    write_text(safe.to_csv(index=False, lineterminator="\n"), path)
