@@ -1,0 +1,1 @@
+"""Readers of instance files. Each returns checked NumPy arrays or raises `InstanceError`."""

@@ -1,0 +1,157 @@
+"""Splits an instance file into its first line and numbers that know their lines."""
+
+import math
+import re
+from array import array
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from herdlab.formats.archive import open_text
+from herdlab.formats.limits import EXACT, InstanceError, refusal
+
+BLOCK = 2**18  # characters held as Python strings at a time
+KEYWORD = math.inf  # stands for a format's keyword among the numbers, which are all finite
+COMMENT = re.compile(r"[c#](?<!\Sc).*")  # from a # or a word in c, to the end of the line
+PROBLEM_LINE = re.compile(r"(\s*p\s+\S+)?(.*)")
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Numbers of a file, each with its line. Indexing selects from both alike."""
+
+    path: Path
+    values: NDArray[np.float64]
+    lines: NDArray[np.intc]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, selection: slice | NDArray) -> "Numbers":
+        return Numbers(self.path, self.values[selection], self.lines[selection])
+
+    def error(self, position: int | np.integer, cause: str) -> InstanceError:
+        return refusal(self.path, cause, int(self.lines[position]))
+
+    def refuse(self, wrong: NDArray[np.bool_], cause: str) -> None:
+        """Raise at the first wrong number, which replaces `{}` in the cause."""
+        if wrong.any():
+            position = wrong.argmax()
+            raise self.error(position, cause.format(f"{self.values[position]:.15g}"))
+
+    def integers(self, what: str, low: int, high: int) -> NDArray[np.int32]:
+        self.refuse(self.values != np.trunc(self.values), f"{what} {{}} is not a whole number")
+        outside = (self.values < low) | (self.values > high)
+        self.refuse(outside, f"{what} {{}} is outside the range {low:,} to {high:,}")
+        return self.values.astype(np.int32)
+
+    def count(self, position: int, what: str, low: int, high: int) -> int:
+        return int(self[position : position + 1].integers(f"the {what} count", low, high)[0])
+
+    def exact_total(self) -> float:
+        """The sum of the magnitudes, if no sum of these numbers can lose a unit."""
+        totals = np.minimum(np.abs(self.values), EXACT).cumsum()
+        self.refuse(
+            totals >= EXACT,
+            "the weights do not fit a float64 exactly: their total reaches 2^53; scale them down",
+        )
+        return float(totals[-1]) if len(self) else 0.0
+
+
+class Scanner:
+    """Reads up to the first line of data, so that a header is judged before the rest is parsed."""
+
+    def __init__(self, path: Path, stream: TextIO) -> None:
+        self.path, self.stream = path, stream
+        self.line = 0
+        self.words: list[str] = []  # of the first line of data
+        while not self.words:
+            text = stream.readline()
+            if not text:
+                raise refusal(path, "the file holds no data", max(self.line, 1))
+            self.line += 1
+            # The c of `p cnf` opens no comment.
+            kind, rest = PROBLEM_LINE.findall(self._normalise(text, self.line))[0]
+            self.words = (kind + COMMENT.sub("", rest)).split()
+
+    def unexpected(self, layout: str) -> InstanceError:
+        found = _quote(" ".join(self.words))
+        return refusal(self.path, f"expected {layout}, found {found}", self.line)
+
+    def header(self, skip: int = 0) -> Numbers:
+        """The numbers of the first line, after `skip` words."""
+        return self._parse(" ".join(self.words[skip:]), self.line, ())
+
+    def body(
+        self, keywords: Collection[str] = (), end: str | None = None, header: bool = True
+    ) -> Numbers:
+        """The numbers after the header, if there is one, and before the mark `end`."""
+        values, lines = array("d"), array("i")  # these grow in place
+        line = self.line
+        text = "\n" if header else " ".join(self.words) + "\n"
+        while text:
+            text = COMMENT.sub("", self._normalise(text, line))
+            text, ended, _ = text.partition(end) if end else (text, "", "")
+            block = self._parse(text, line, keywords)
+            values.frombytes(block.values.tobytes())
+            lines.frombytes(block.lines.tobytes())
+            line += text.count("\n")
+            text = "" if ended else self.stream.read(BLOCK) + self.stream.readline()
+        return Numbers(self.path, np.frombuffer(values), np.frombuffer(lines, np.intc))
+
+    def check_count(self, terms: Numbers, declared: int, what: str) -> None:
+        """Compare the header's count with `terms`, which has one number for each term found."""
+        if len(terms) != declared:
+            cause = f"found {len(terms):,} {what} where the header declares {declared:,}"
+            if len(terms) > declared:
+                raise terms.error(declared, cause)
+            last = int(terms.lines[-1]) if len(terms) else self.line
+            raise refusal(self.path, f"{cause}; is the file truncated?", last)
+
+    def _normalise(self, text: str, line: int) -> str:
+        if "\0" in text:  # a tar header could otherwise pass for a comment
+            line += text.count("\n", 0, text.index("\0"))
+            cause = "binary data; the file must be text, plain or packed with gzip or xz alone"
+            raise refusal(self.path, cause, line)
+        return text.lower().replace("\N{MINUS SIGN}", "-").replace("\x1a", " ")  # DOS's end mark
+
+    def _parse(self, text: str, line: int, keywords: Collection[str]) -> Numbers:
+        widths = [len(row.split()) for row in text.split("\n")]
+        lines = np.arange(line, line + len(widths), dtype=np.intc).repeat(widths)
+        words = text.split()
+        stand_ins = dict.fromkeys(keywords, KEYWORD)
+        try:
+            values = np.fromiter(map(float, map(stand_ins.get, words, words)), float, len(words))
+            suspects = np.flatnonzero(~np.isfinite(values)).tolist()
+        except ValueError:
+            suspects = list(range(len(words)))
+        for position in range(len(words)) if "_" in text else suspects:  # float() takes 1_0
+            word = words[position]
+            if word not in stand_ins and not _is_number(word):
+                cause = f"expected a finite number, found {_quote(word)}"
+                if "," in word:
+                    cause += "; separate numbers by spaces, and write decimals with a point"
+                raise refusal(self.path, cause, int(lines[position]))
+        return Numbers(self.path, values, lines)
+
+
+@contextmanager
+def scan(path: str | Path) -> Iterator[Scanner]:
+    with open_text(Path(path)) as stream:
+        yield Scanner(Path(path), stream)
+
+
+def _is_number(word: str) -> bool:
+    try:
+        return math.isfinite(float(word)) and "_" not in word
+    except ValueError:
+        return False
+
+
+def _quote(text: str) -> str:
+    return repr(text if len(text) <= 40 else text[:40] + "...")
