@@ -1,5 +1,6 @@
 """Lists of `i j weight`: OR-Library, Biq Mac and qbsolv matrices, and rudy or Gset graphs."""
 
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -102,16 +103,18 @@ def _orlib(scanner: Scanner, instance: int | None) -> Entries:
     # Every instance's count is checked: a wrong one casts doubt on where the others begin.
     starts, widths = _lines(numbers)
     headers = starts[widths == 2]
-    if len(numbers) and widths[0] != 2:
-        raise numbers.error(0, "expected an instance's header, 'VARIABLES ENTRIES'")
-    for number, (start, stop) in enumerate(zip(headers, [*headers[1:], None], strict=False), 1):
+    if not len(numbers) or widths[0] != 2:
+        cause = "the instance count must be followed by a header, 'VARIABLES ENTRIES'"
+        raise refusal(scanner.path, cause, scanner.line)
+    for number, (start, stop) in enumerate(pairwise([*headers, len(numbers)]), 1):
         n, declared = _sizes(numbers[start:stop])
         triples = numbers[start + 2 : stop]
         _check_triples(triples)
-        scanner.check_count(triples[::3], declared, f"entries in instance {number}")
+        end = int(numbers.lines[min(stop, len(numbers) - 1)])
+        scanner.check_count(triples[::3], declared, f"entries in instance {number}", end)
         if number == chosen:
             entries = _entries(triples, n, first=1, twice=True)
-    scanner.check_count(numbers[headers], available, "instances")
+    scanner.check_count(numbers[headers], available, "instances", end)
     return entries
 
 

@@ -17,7 +17,7 @@ from herdlab.formats.limits import EXACT, InstanceError, refusal
 
 BLOCK = 2**18  # characters held as Python strings at a time
 KEYWORD = math.inf  # stands for a format's keyword among the numbers, which are all finite
-COMMENT = re.compile(r"[c#](?<!\Sc).*")  # from a # or a word in c, to the end of the line
+COMMENT = re.compile(r"[c#](?<!\Sc).*")  # opened by # or by a word that starts with c
 PROBLEM_LINE = re.compile(r"(\s*p\s+\S+)?(.*)")
 
 
@@ -104,14 +104,17 @@ class Scanner:
             text = "" if ended else self.stream.read(BLOCK) + self.stream.readline()
         return Numbers(self.path, np.frombuffer(values), np.frombuffer(lines, np.intc))
 
-    def check_count(self, terms: Numbers, declared: int, what: str) -> None:
-        """Compare the header's count with `terms`, which has one number for each term found."""
+    def check_count(self, terms: Numbers, declared: int, what: str, end: int = 0) -> None:
+        """Compare the header's count with `terms`, which has one number for each term found.
+
+        Too few are reported at the line `end`, or else at the last one.
+        """
         if len(terms) != declared:
             cause = f"found {len(terms):,} {what} where the header declares {declared:,}"
             if len(terms) > declared:
                 raise terms.error(declared, cause)
             last = int(terms.lines[-1]) if len(terms) else self.line
-            raise refusal(self.path, f"{cause}; is the file truncated?", last)
+            raise refusal(self.path, f"{cause}; is the file truncated?", end or last)
 
     def _normalise(self, text: str, line: int) -> str:
         if "\0" in text:  # a tar header could otherwise pass for a comment
