@@ -1,0 +1,30 @@
+"""Reproducible black-box optimisation. Each name is imported on first use, to keep start-up short."""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "problem": "catalog",
+    "optimize": "run",
+    "Result": "run",
+    "herd": "algorithms.parts.herding",
+    "load": "experiments.results",
+    "Algorithm": "core.component",
+    "Problem": "core.component",
+    "Evaluator": "core.evaluator",
+    "Objective": "core.objective",
+    "Struct": "core.struct",
+    "kernel": "core.kernel",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'herdlab' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"herdlab.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

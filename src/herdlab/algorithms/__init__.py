@@ -1,0 +1,1 @@
+"""One algorithm a file, named as in `herdlab.optimize`. `parts/` holds the low-level work."""

@@ -1,0 +1,57 @@
+import math
+from typing import ClassVar
+
+from pydantic import Field
+
+from herdlab.algorithms.parts.herding import Herd, Variant
+from herdlab.algorithms.parts.population import Population, Selecting
+from herdlab.core.component import Algorithm
+from herdlab.core.evaluator import Evaluator
+from herdlab.core.kernel import kernel
+from herdlab.core.tally import Tally
+
+
+class Hea(Algorithm, Selecting, Variant):
+    """Berny's herding evolutionary algorithm: herd towards the moments of the selected."""
+
+    learning_rate: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="α; by default e/decay, or without decay 1/K for K generations.",
+    )
+    decay: float | None = Field(
+        None,
+        gt=0,
+        description="τ: generation k learns at α·exp(−k/τ). K/2 in fixed order if α is not given.",
+    )
+
+    probes: ClassVar = {"discrepancy": "‖target moment − the moment of all samples so far‖"}
+
+    def schedule(self, generations: int) -> tuple[float, float]:
+        """α and τ. The defaults keep k·α_k ≤ 1, beyond which herding loses its target."""
+        if self.learning_rate is not None:
+            return self.learning_rate, self.decay or math.inf
+        if self.permute and not self.decay:
+            return 1 / generations, math.inf
+        decay = self.decay or generations / 2
+        return min(math.e / decay, 1.0), decay
+
+    def search(self, evaluator: Evaluator) -> None:
+        herd = Herd(evaluator.n, self, evaluator.random, self.selection)
+        population = Population(evaluator, self.population)
+        evaluator.watch(discrepancy=herd.discrepancy)
+        rate, decay = self.schedule(evaluator.horizon(self.population))
+        evolve(evaluator.tally, herd, population, self.selection, rate, decay)
+
+
+@kernel
+def evolve(
+    tally: Tally, herd: Herd, population: Population, selection: int, rate: float, decay: float
+) -> None:
+    while tally.running:
+        herd.populate(population, tally)
+        population.rank(selection)
+        alpha = rate * math.exp(-(tally.generations + 1) / decay)
+        herd.learn(population, alpha, herd.count * alpha)  # Δ = t·μ − …, so it moves t times as far
+        tally.end_generation()

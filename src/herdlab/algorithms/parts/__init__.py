@@ -1,0 +1,1 @@
+"""Samplers and operators: the low-level work behind the algorithms."""

@@ -1,0 +1,153 @@
+"""Herding: bit strings whose first and second moments follow a target μ, with error O(1/t).
+
+Sample t greedily maximises ⟨Δ, Φ(x)⟩, where Δ = t·μ − Σ_{s<t} Φ(x_s). The variants differ in
+the value of an unset variable, in an offset on Δ (½ minimises ‖Δ − Φ(x)‖), and in the order.
+"""
+
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from herdlab.algorithms.parts.greedy import BLOCK, LANES, Greedy
+from herdlab.algorithms.parts.population import Population
+from herdlab.core.arrays import aligned, check_size, padded, zeros
+from herdlab.core.kernel import kernel
+from herdlab.core.parameters import Parameters
+from herdlab.core.random import Random, new_pool
+from herdlab.core.simd import convert, exact_muladd, load, splat, store, where
+from herdlab.core.tally import Tally
+
+UNSET_AND_OFFSET = {"max": (0.0, 0.0), "min": (0.0, 0.5), "spin": (-1.0, 0.0)}
+UNROLLED_UP_TO = 128
+
+
+class Variant(Parameters):
+    herding: Literal["max", "min", "spin"] = Field(
+        "spin", description="On bits by inner product (max) or by norm (min), or on spins."
+    )
+    permute: bool = Field(True, description="Decide each sample's bits in a fresh random order.")
+    pair_weight: float = Field(1, ge=1e-3, le=1e3, description="How often a pair i < j counts.")
+
+
+class Herd(Greedy):
+    """Starts at the moments of the uniform distribution."""
+
+    offset: float
+    count: int  # samples so far
+    winners: np.ndarray
+
+    def __init__(self, n: int, variant: Variant, random: Random, selection: int = 1) -> None:
+        unset, offset = UNSET_AND_OFFSET[variant.herding]
+        rows, width = padded(n, BLOCK), padded(n, LANES)
+        check_size(f"herding's matrices at n={n}", 2 * 4 * (rows + 1) * width)
+        super().__init__(
+            n=n,
+            rows=rows,
+            permute=int(variant.permute),
+            known_width=width if width <= UNROLLED_UP_TO else 0,
+            unset=unset,
+            offset=offset,
+            single_weight=1 / variant.pair_weight,
+            target=zeros((rows + 1, width), np.float32),
+            excess=zeros((rows + 1, width), np.float32),
+            previous=zeros(width, np.float32),
+            values=zeros(width, np.float32),
+            field=zeros(width, np.float32),
+            present=aligned(np.arange(width) < n, np.float32),
+            order=aligned(np.arange(rows), np.uint32),
+            pool=new_pool(rows, np.uint32),
+            random=random,
+            winners=zeros((selection, width), np.float32),
+        )
+        mean = (1 + unset) / 2
+        self.aim(mean, mean * mean)
+
+    def aim(self, first: Any, second: Any) -> None:
+        """Set the target, before the first sample."""
+        self.target[: self.n, : self.n], self.target[-1, : self.n] = second, first
+        np.subtract(self.offset, self.target, out=self.excess)
+
+    def discrepancy(self) -> float:
+        """‖μ − the samples' mean of Φ‖, over the variables and the pairs i < j."""
+        x = self.previous[: self.n]
+        pairs = np.triu(self.excess[: self.n, : self.n] + np.outer(x, x) - self.offset, 1)
+        singles = self.excess[-1, : self.n] + x - self.offset
+        squares = np.square(pairs, dtype=float).sum() + np.square(singles, dtype=float).sum()
+        return float(np.sqrt(squares) / self.count)
+
+    @kernel
+    def sample(self, x: np.ndarray) -> None:
+        """Write the next sample's bits into a padded row. The first is uniformly random."""
+        if self.count:
+            self.decide()
+        else:
+            for i in range(self.n):
+                self.values[i] = 1.0 if self.random.uniform() < 0.5 else self.unset
+        self.count += 1
+        for i in range(0, self.width(), LANES):
+            values = load(self.values, i, LANES) * load(self.present, i, LANES)
+            store(self.previous, i, values)
+            store(x, i, convert(values > 0, np.uint8))
+
+    @kernel
+    def sample_rows(self, points: np.ndarray) -> None:
+        for k in range(len(points)):
+            self.sample(points[k])
+
+    @kernel
+    def populate(self, population: Population, tally: Tally) -> None:
+        """Sample and evaluate, in batches: the two would else evict each other from the cache."""
+        batch = 2**24 // (self.n * self.width()) + 1
+        for start in range(0, population.size, batch):
+            end = min(start + batch, population.size)
+            self.sample_rows(population.points[start:end])
+            population.evaluate(tally, start, end)
+
+    @kernel
+    def learn(self, population: Population, rate: float, pull: float) -> None:
+        """Move μ by `rate` towards the moments μ* of the best ranked, and Δ by pull·(μ* − μ)."""
+        winners, target, excess, width = self.winners, self.target, self.excess, self.width()
+        count = len(winners)
+        for k in range(count):
+            for j in range(0, width, LANES):
+                bits = load(population.points[population.order[k]], j, LANES)
+                values = where(bits != 0, np.float32(1), self.unset)
+                store(winners[k], j, values * load(self.present, j, LANES))
+        share = np.float32(1 / count)
+        for i in range(self.rows + 1):
+            singles = i == self.rows
+            for j in range(0 if self.permute or singles else i & -LANES, width, LANES):
+                moments = splat(np.float32(0), LANES)
+                for k in range(count):
+                    value = np.float32(1) if singles else winners[k, i]
+                    moments = exact_muladd(value, load(winners, k * width + j, LANES), moments)
+                at = i * width + j
+                old = load(target, at, LANES)
+                error = share * moments - old
+                store(target, at, old + rate * error)
+                store(excess, at, load(excess, at, LANES) - pull * error)
+
+
+def herd(first: Any, second: Any, count: int, *, seed: int = 0, **variant: Any) -> np.ndarray:
+    """`count` rows of bits, herded towards the means `first` and the pair moments `second`.
+
+    The moments are of 0/1 variables, or of spins for `herding="spin"`. Of `second`, only the part
+    above the diagonal is read. `variant` takes `herding`, `permute` and `pair_weight`.
+    """
+    chosen, first, second = Variant.parse(**variant), np.asarray(first), np.asarray(second)
+    n, (unset, _) = first.size, UNSET_AND_OFFSET[chosen.herding]
+    if n == 0 or first.shape != (n,) or second.shape != (n, n):
+        raise ValueError("first should be n numbers, and second an n × n matrix")
+    second = np.triu(second, 1)
+    if not all(((unset <= moments) & (moments <= 1)).all() for moments in (first, second)):
+        raise ValueError(f"moments for {chosen.herding} herding should lie from {unset:g} to 1")
+    if count < 0:
+        raise ValueError(f"count={count} should not be negative")
+    state = Herd(n, chosen, Random(seed, "search"))
+    state.aim(first, second + second.T)
+    points = zeros((count, padded(n, LANES)), np.uint8)
+    step = 2**27 // n**2 + 1  # a fraction of a second, so that Ctrl-C gets through
+    for start in range(0, count, step):
+        state.sample_rows(points[start : start + step])
+    return points[:, :n]

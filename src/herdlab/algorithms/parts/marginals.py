@@ -1,0 +1,57 @@
+"""A probability for each bit, sampled independently."""
+
+import numpy as np
+
+from herdlab.algorithms.parts.population import Population
+from herdlab.core.arrays import padded, zeros
+from herdlab.core.kernel import kernel
+from herdlab.core.random import new_pool
+from herdlab.core.simd import convert, load, splat, store, where
+from herdlab.core.struct import Struct
+from herdlab.core.tally import Tally
+
+LANES = 16
+
+
+class Marginals(Struct):
+    n: int
+    biases: np.ndarray  # probability − ½, which rounds alike towards 0 and towards 1
+    thresholds: np.ndarray  # the same on the scale of int32 draws
+    pool: np.ndarray
+
+    def __init__(self, n: int) -> None:
+        width = padded(n, LANES)
+        super().__init__(
+            n=n,
+            biases=zeros(width, float),
+            thresholds=zeros(width, np.int32),
+            pool=new_pool(width, np.int32),
+        )
+
+    def probabilities(self) -> np.ndarray:
+        return self.biases[: self.n] + 0.5
+
+    @kernel
+    def populate(self, population: Population, tally: Tally) -> None:
+        pool, thresholds = self.pool, self.thresholds
+        for k in range(population.size):
+            tally.random.fill(pool)
+            x = population.points[k]
+            for i in range(0, self.n, LANES):
+                chosen = load(pool, i, LANES) < load(thresholds, i, LANES)
+                store(x, i, convert(chosen, np.uint8))
+        population.evaluate(tally, 0, population.size)
+
+    @kernel
+    def learn(self, population: Population, count: int, rate: float, margin: float) -> None:
+        """Move towards the mean of the best ranked, but stay `margin` away from 0 and 1."""
+        limit = 0.5 - margin
+        for i in range(0, self.n, LANES):
+            ones = splat(np.int32(0), LANES)
+            for k in range(count):
+                ones += convert(load(population.points[population.order[k]], i, LANES), np.int32)
+            bias = load(self.biases, i, LANES)
+            bias += rate * (convert(ones, np.float64) * (1 / count) - 0.5 - bias)
+            bias = where(bias > limit, limit, where(bias < -limit, -limit, bias))
+            store(self.biases, i, bias)
+            store(self.thresholds, i, convert(bias * (2.0**32 - 2), np.int32))

@@ -1,0 +1,91 @@
+"""Points with their scores, and their ranking."""
+
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from herdlab.core.arrays import copy, zeros
+from herdlab.core.component import Count
+from herdlab.core.evaluator import Evaluator
+from herdlab.core.kernel import kernel
+from herdlab.core.parameters import Parameters
+from herdlab.core.simd import element, store
+from herdlab.core.struct import Struct
+from herdlab.core.tally import Tally
+
+
+class Selecting(Parameters):
+    """The parameters of an algorithm that learns from the best of each generation."""
+
+    population: Count = Field(10, description="Points sampled in a generation.")
+    selection: Count = Field(1, description="The best of them, which are learned from.")
+
+    @model_validator(mode="after")
+    def _selection_fits(self) -> Self:
+        if self.selection > self.population:
+            raise ValueError(f"selection={self.selection} exceeds population={self.population}")
+        return self
+
+
+class Population(Struct):
+    n: int
+    size: int
+    points: np.ndarray  # padded rows
+    scores: np.ndarray
+    order: np.ndarray  # after `rank`: the best first, and the earlier of equals
+    scratch: np.ndarray
+
+    def __init__(self, evaluator: Evaluator, size: int, random: bool = False) -> None:
+        """`size` points: zeros, or uniformly random ones."""
+        n, points = evaluator.n, evaluator.new_points(size)
+        if random:
+            draws = evaluator.random.uniforms(size * n).reshape(size, n)
+            low, high = evaluator.bounds or (0, 2)
+            points[:, :n] = np.minimum(low + draws * np.subtract(high, low), high)
+        order, scratch = zeros(size, np.uint32), zeros(size, np.uint32)
+        scores = zeros(size, float)
+        super().__init__(n=n, size=size, points=points, scores=scores, order=order, scratch=scratch)
+
+    def positions(self) -> np.ndarray:
+        return self.points[:, : self.n]
+
+    @kernel
+    def evaluate(self, tally: Tally, first: int, end: int) -> None:
+        for k in range(first, end):
+            self.scores[k] = tally.score(self.points[k][: self.n])
+
+    @kernel
+    def take(self, k: int, other: "Population", source: int) -> None:
+        copy(self.points[k], other.points[source])
+        self.scores[k] = other.scores[source]
+
+    @kernel
+    def rank(self, count: int) -> None:
+        """Fill at least the first `count` places of `order`."""
+        if count == 1:
+            best = 0
+            for k in range(1, self.size):
+                best = k if self.scores[k] > self.scores[best] else best
+            self.order[0] = best
+        else:
+            sort_descending(self.scores, self.order, self.scratch)
+
+
+@kernel
+def sort_descending(keys: np.ndarray, order: np.ndarray, scratch: np.ndarray) -> None:
+    """A stable argsort by merging. numba's own allocates, and is slow to compile."""
+    size, run = len(keys), 1
+    for k in range(size):
+        order[k] = k
+    while run < size:
+        copy(scratch, order)
+        for start in range(0, size, 2 * run):
+            middle, end = min(start + run, size), min(start + 2 * run, size)
+            left, right = start, middle
+            for k in range(start, end):
+                a, b = element(scratch, left), element(scratch, right)
+                from_right = (right < end) & ((left == middle) | (keys[b] > keys[a]))
+                store(order, k, b if from_right else a)
+                left, right = left + (not from_right), right + from_right
+        run *= 2

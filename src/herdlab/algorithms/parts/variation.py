@@ -1,0 +1,47 @@
+"""The genetic operators. Each writes into a child's row."""
+
+import numpy as np
+
+from herdlab.algorithms.parts.walls import Walls
+from herdlab.core.arrays import copy
+from herdlab.core.kernel import kernel
+from herdlab.core.random import Random
+from herdlab.core.struct import Struct
+
+
+@kernel
+def cross(child: np.ndarray, father: np.ndarray, n: int, cuts: int, random: Random) -> None:
+    """Take the father's genes after one cut, or between two distinct ones."""
+    if n == 1:
+        return
+    start, end = 1 + random.below(n - 1), n
+    if cuts == 2 and n > 2:
+        other = 1 + random.below(n - 2)
+        start, end = (other, start) if other < start else (start, other + 1)
+    copy(child[start:end], father[start:end])
+
+
+class Mutation(Struct):
+    """Changes each gene with one probability, by skipping from one change to the next."""
+
+    gap: float
+
+    @kernel
+    def mutate(self, child: np.ndarray, n: int, random: Random) -> None:
+        i = random.skip(self.gap)
+        while i < n:
+            self.change(child, i, random)
+            i += 1 + random.skip(self.gap)
+
+    @kernel
+    def change(self, child: np.ndarray, i: int, random: Random) -> None:
+        child[i] ^= 1
+
+
+class Addition(Mutation):
+    reach: np.ndarray
+    walls: Walls
+
+    @kernel
+    def change(self, child: np.ndarray, i: int, random: Random) -> None:
+        child[i] = self.walls.confine(i, child[i] + self.reach[i] * (2 * random.uniform() - 1))

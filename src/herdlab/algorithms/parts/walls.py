@@ -1,0 +1,38 @@
+"""What becomes of a variable that leaves the box."""
+
+import math
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from herdlab.core.arrays import aligned
+from herdlab.core.evaluator import Evaluator
+from herdlab.core.kernel import kernel
+from herdlab.core.struct import Struct
+
+Rule = Literal["reflect", "clamp", "none"]
+Boundary = Annotated[
+    Rule, Field(description="On reals, at the box's walls: bounce back, stop there, or pass.")
+]
+
+
+class Walls(Struct):
+    reflect: bool
+    low: np.ndarray
+    high: np.ndarray
+
+    def __init__(self, evaluator: Evaluator, rule: Rule) -> None:
+        assert evaluator.bounds is not None
+        low, high = (aligned(side, float) for side in evaluator.bounds)
+        if rule == "none":
+            low[:], high[:] = -math.inf, math.inf
+        super().__init__(reflect=rule == "reflect", low=low, high=high)
+
+    @kernel
+    def confine(self, i: int, value: float) -> float:
+        low, high = self.low[i], self.high[i]
+        if self.reflect and not low <= value <= high:
+            period = 2 * (high - low)
+            value = low + abs(value - low - period * np.rint((value - low) / period))
+        return min(max(value, low), high)

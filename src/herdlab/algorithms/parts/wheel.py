@@ -1,0 +1,41 @@
+"""Roulette wheels: running sums of weights."""
+
+import math
+
+import numpy as np
+
+from herdlab.core.kernel import kernel
+from herdlab.core.simd import element
+
+SELECTIONS = ("roulette", "ranked", "elitist")
+ROULETTE, RANKED = 0, 1
+
+
+@kernel
+def spin(wheel: np.ndarray, draw: float) -> int:
+    """The slot on which a uniform draw lands."""
+    mark, low, size = draw * wheel[-1], 0, len(wheel)
+    while size > 1:
+        half = size // 2
+        low += half * (element(wheel, low + half - 1) <= mark)
+        size -= half
+    return low
+
+
+@kernel
+def weigh(wheel: np.ndarray, scores: np.ndarray, selection: int) -> None:
+    """Slots for the first of descending scores: by lead over the worst of them, by rank, or equal."""
+    count = len(wheel)
+    best = worst = scores[0]
+    for k in range(count):
+        worst = scores[k] if scores[k] > -math.inf else worst
+    spread, total = best / 2 - worst / 2, 0.0  # halves cannot overflow
+    for k in range(count):
+        score = scores[k]
+        if selection != ROULETTE:
+            total += count - k if selection == RANKED else 1
+        elif 0 < spread < math.inf:
+            total += max(score / 2 - worst / 2, 0.0) / spread
+        else:
+            total += score == best
+        wheel[k] = total

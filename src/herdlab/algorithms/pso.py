@@ -1,0 +1,117 @@
+from typing import Annotated, ClassVar, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from herdlab.algorithms.parts.flight import Flight
+from herdlab.algorithms.parts.neighbourhoods import Fixed, Topology, neighbourhoods
+from herdlab.algorithms.parts.population import Population
+from herdlab.algorithms.parts.walls import Boundary, Walls
+from herdlab.core.component import Algorithm, Count
+from herdlab.core.evaluator import Evaluator
+from herdlab.core.kernel import kernel
+from herdlab.core.random import new_pool
+from herdlab.core.tally import Tally
+
+FASTEST = 1e100  # even a diverging swarm stays finite
+Weight = Annotated[float, Field(ge=0, le=1000)]
+
+
+class Pso(Algorithm):
+    """Particle swarm optimisation, with synchronous updates."""
+
+    population: Count = Field(20, description="Particles in the swarm.")
+    inertia: Weight = Field(0.7298, description="w, the share of its velocity that one keeps.")
+    personal_weight: Weight = Field(1.49618, description="Pull towards its own best position.")
+    neighbourhood_weight: Weight = Field(1.49618, description="Pull towards its neighbours' best.")
+    topology: Topology = Field(
+        "ring",
+        description="Neighbours: all, by index, the nearest, by `graph`, or drawn each step.",
+    )
+    neighbours: Count | None = Field(
+        None, description="Size of a neighbourhood, the particle itself counted; by default 3."
+    )
+    graph: tuple[tuple[int, ...], ...] | None = Field(
+        None, description="For `social`: each particle's other neighbours, numbered from 0."
+    )
+    velocity_range: float | None = Field(
+        None,
+        ge=0,
+        le=FASTEST,
+        description="Velocities start within ± this; by default half the box.",
+    )
+    velocity_limit: float | None = Field(
+        None, gt=0, le=FASTEST, description="Velocities stay within ± this; by default unlimited."
+    )
+    boundary: Boundary = "reflect"
+    reevaluate: bool | None = Field(
+        None, description="Evaluate personal bests again in each step; by default under noise."
+    )
+
+    kinds: ClassVar = ("reals",)
+    probes: ClassVar = {"positions": "the swarm, a row a particle"}
+
+    @model_validator(mode="after")
+    def _neighbourhoods_fit(self) -> Self:
+        size = self.population
+        if (self.topology == "social") != (self.graph is not None):
+            raise ValueError("topology: social needs a graph, and no other topology takes one")
+        if self.neighbours and self.topology in ("global", "social"):
+            raise ValueError(f"topology: {self.topology} takes no number of neighbours")
+        if (self.neighbours or 0) > size:
+            raise ValueError(f"neighbours={self.neighbours} exceeds population={size}")
+        if self.graph is not None and (
+            len(self.graph) != size or not all(0 <= k < size for row in self.graph for k in row)
+        ):
+            raise ValueError(f"graph should be {size} lists of particles from 0 to {size - 1}")
+        return self
+
+    def flight(self, evaluator: Evaluator) -> Flight:
+        assert evaluator.bounds is not None
+        (low, high), n, size = evaluator.bounds, evaluator.n, self.population
+        reach = (high - low) / 2 if self.velocity_range is None else self.velocity_range
+        velocities = evaluator.new_points(size)
+        velocities[:, :n] = reach * (2 * evaluator.random.uniforms(size * n).reshape(size, n) - 1)
+        return Flight(
+            inertia=self.inertia,
+            personal_weight=self.personal_weight,
+            neighbourhood_weight=self.neighbourhood_weight,
+            limit=self.velocity_limit or FASTEST,
+            walls=Walls(evaluator, self.boundary),
+            velocities=velocities,
+            pool=new_pool(2 * velocities.shape[1], np.uint32),
+        )
+
+    def search(self, evaluator: Evaluator) -> None:
+        size = self.population
+        swarm, bests = Population(evaluator, size, random=True), Population(evaluator, size)
+        evaluator.watch(positions=swarm.positions)
+        social = neighbourhoods(self.topology, size, self.neighbours or min(3, size), self.graph)
+        reevaluate = evaluator.noisy if self.reevaluate is None else self.reevaluate
+        fly(evaluator.tally, swarm, bests, social, self.flight(evaluator), reevaluate)
+
+
+@kernel
+def fly(
+    tally: Tally,
+    swarm: Population,
+    bests: Population,
+    social: Fixed,
+    flight: Flight,
+    reevaluate: bool,
+) -> None:
+    while tally.running:
+        started = tally.generations > 0
+        if started:
+            social.rewire(swarm, tally.random)
+            social.choose_guides(bests)
+            for k in range(swarm.size):
+                guide = bests.points[social.guides[k]]
+                flight.move(k, swarm.points[k], bests.points[k], guide, tally.random)
+        swarm.evaluate(tally, 0, swarm.size)
+        if started and reevaluate:
+            bests.evaluate(tally, 0, bests.size)
+        for k in range(swarm.size):
+            if not started or swarm.scores[k] > bests.scores[k]:
+                bests.take(k, swarm, k)
+        tally.end_generation()

@@ -1,0 +1,1 @@
+"""Compilation, vectors, random numbers and the evaluator: what every kernel stands on."""

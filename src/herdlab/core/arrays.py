@@ -1,0 +1,58 @@
+"""Arrays laid out for vector loads, and the limit on their size."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+PADDING = 64
+MAX_VARIABLES = 10_000_000
+MAX_BYTES = 2 * 2**30
+
+
+def padded(n: int, multiple: int) -> int:
+    return -(-n // multiple) * multiple
+
+
+def check_size(what: str, size: int) -> None:
+    """Refuse `size` bytes before they are taken, if that is past the limit."""
+    if size > MAX_BYTES:
+        raise ValueError(
+            f"{what} would take {size / 2**30:,.1f} GiB of memory; "
+            f"the limit is {MAX_BYTES // 2**30} GiB"
+        )
+
+
+def zeros(shape: int | tuple[int, ...], dtype: Any) -> np.ndarray:
+    """Zeros that start a cache line and are followed by PADDING more, which loads may touch."""
+    size = math.prod(shape) if isinstance(shape, tuple) else shape
+    check_size(f"an array of shape {shape}", size * np.dtype(dtype).itemsize)
+    memory = np.zeros(size + 2 * PADDING, dtype)
+    start = -memory.ctypes.data % 64 // memory.itemsize
+    return memory[start : start + size].reshape(shape)
+
+
+def aligned(values: Any, dtype: Any) -> np.ndarray:
+    """A copy of `values`, laid out like `zeros`."""
+    array = zeros(np.shape(values), dtype)
+    array[...] = values
+    return array
+
+
+@intrinsic
+def copy(_: Any, target: Any, source: Any) -> Any:
+    """In a kernel, `target[:] = source[:len(target)]`, far quicker to compile and to run."""
+
+    def write(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        to, since = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args, values, strict=True)
+        )
+        size = cgutils.intp_t(target.dtype.bitwidth // 8)
+        cgutils.raw_memmove(builder, to.data, since.data, to.nitems, size)
+
+    if target.dtype == source.dtype and target.layout == source.layout == "C":
+        return types.none(target, source), write

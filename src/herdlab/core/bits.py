@@ -1,0 +1,46 @@
+"""Bit strings, which are one byte a bit, read 64 at a time."""
+
+import numpy as np
+
+from herdlab.core.kernel import kernel
+from herdlab.core.simd import leading_zeros, load, pack, popcount, reverse_bits, trailing_zeros
+
+
+@kernel
+def word_at(x: np.ndarray, start: int) -> int:
+    """The 64 bits from `start` on, the first in the lowest place."""
+    return pack(load(x, start, 64) != 0)
+
+
+@kernel
+def count_ones(x: np.ndarray) -> int:
+    ones = 0
+    for start in range(0, len(x), 64):
+        ones += popcount(word_at(x, start))
+    return ones
+
+
+@kernel
+def big_endian(x: np.ndarray, start: int, length: int) -> int:
+    """The number that up to 63 bits spell, most significant first."""
+    return reverse_bits(word_at(x, start)) >> (64 - length) & ((1 << length) - 1)
+
+
+@kernel
+def end_of_ones(x: np.ndarray, start: int) -> int:
+    """Where the run of ones that begins at `start` ends."""
+    while word_at(x, start) == -1:
+        start += 64
+    return start + trailing_zeros(~word_at(x, start))
+
+
+@kernel
+def start_of_zeros(x: np.ndarray, end: int) -> int:
+    """Where the run of zeros that ends before `end` begins."""
+    while end > 0:
+        start = max(end - 64, 0)
+        word = word_at(x, start) << (64 - (end - start))
+        if word:
+            return end - leading_zeros(word)
+        end = start
+    return 0

@@ -1,0 +1,74 @@
+"""`@kernel`: a function compiled by numba on first use, and inlined into kernels that call it."""
+
+from collections.abc import Callable
+from functools import cached_property, update_wrapper
+from types import MethodType
+from typing import Any, TypeVar, cast
+
+import numba
+from numba import types
+from numba.extending import models, register_model
+
+from herdlab.core import cache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _KernelType(types.Dispatcher):
+    def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
+        # Otherwise numba compiles the kernel again for each constant that it is called with.
+        return super().get_call_type(context, tuple(map(types.unliteral, arguments)), keywords)
+
+
+register_model(_KernelType)(models.OpaqueModel)
+
+
+class Kernel:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        update_wrapper(self, function, updated=())
+        self.function = function
+        self.version = cache.version(function)
+        self.options = {
+            "error_model": "numpy",
+            "forceinline": True,
+            "no_cfunc_wrapper": True,
+            # herdlab's own kernels allocate nothing, and so need no reference counts.
+            "_nrt": self.version is None,
+        }
+
+    @cached_property
+    def entry(self) -> Any:
+        """The dispatcher that Python calls."""
+        dispatcher = numba.njit(**self.options)(self.function)
+        if self.version:
+            name = f"{self.function.__module__}.{self.function.__qualname__}"
+            codegen = dispatcher.targetctx.codegen()
+            dispatcher._cache = cache.KernelCache(name, self.version, codegen)
+        return dispatcher
+
+    @cached_property
+    def inlined(self) -> Any:
+        """The dispatcher that other kernels call, which needs no wrapper and no cache."""
+        return numba.njit(no_cpython_wrapper=True, **self.options)(self.function)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return _KernelType(self.inlined)
+
+    def address(self, signature: Any) -> int:
+        """Where the machine code for `signature` starts, in numba's calling convention."""
+        if signature.args not in self.entry.overloads:
+            self.entry.compile(signature)
+        compiled = self.entry.overloads[signature.args]
+        return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.entry(*arguments)
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else MethodType(self.entry, instance)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function, or a method of a Struct. It can be called from Python or from numba."""
+    return cast(Function, Kernel(function))

@@ -1,0 +1,72 @@
+"""Typed, documented parameters, and one-line errors for bad ones."""
+
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+
+
+class ParameterError(ValueError):
+    """A bad parameter. `key` names it, so that a reader of files can find its line."""
+
+    def __init__(self, message: str, key: str | None = None) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+def suggestion(word: object, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown `word`: the nearest choice, or else all of them."""
+    names = {name.lower(): name for name in choices}
+    if nearest := get_close_matches(str(word).lower(), names, n=1):
+        return f" (did you mean {names[nearest[0]]!r}?)"
+    return f" (choose from: {', '.join(names.values())})" if names else " (there is none)"
+
+
+def refuse_unknown(keys: Iterable[str], known: Collection[str]) -> None:
+    for key in keys:
+        if key not in known:
+            raise ParameterError(f"unknown parameter {key!r}{suggestion(key, known)}", key)
+
+
+class Parameters(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        defer_build=True,  # a process pays only for the models that it uses
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_flag_for_number(cls, value: Any, info: ValidationInfo) -> Any:
+        # pydantic would read `budget: true` as 1.
+        if isinstance(value, bool) and info.field_name in cls.model_fields:
+            annotation = cls.model_fields[info.field_name].annotation
+            if annotation in (int, float, int | None, float | None):
+                raise ValueError("should be a number")
+        return value
+
+    @classmethod
+    def parse(cls, /, **values: Any) -> Self:
+        """Validate `values`, or raise a ParameterError about the first bad one."""
+        refuse_unknown(values, cls.model_fields)
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            raise _first_complaint(error) from None
+
+
+def _first_complaint(error: ValidationError) -> ParameterError:
+    first = error.errors()[0]
+    cause = first["msg"].removeprefix("Value error, ")
+    if not first["loc"]:
+        return ParameterError(cause)
+    key = str(first["loc"][0])
+    place = ".".join(part for part in map(str, first["loc"]) if part.isidentifier())
+    if first["type"] == "missing":
+        return ParameterError(f"{place} is required", key)
+    if isinstance(first.get("ctx", {}).get("error"), ParameterError):  # from a nested model
+        return ParameterError(f"{key}: {cause}", key)
+    given = " ".join(repr(first["input"]).split())[:60]
+    return ParameterError(f"{place}={given}: {cause[0].lower()}{cause[1:]}", key)

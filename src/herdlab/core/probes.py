@@ -1,0 +1,41 @@
+"""Snapshots of what an algorithm lets be watched. They read, and so cannot change a result."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from herdlab.core.arrays import check_size
+
+MAX_SNAPSHOTS = 1024
+NEVER = 2**62
+
+
+class Recorder:
+    """Records every generation, and every second one once that makes too many, and so on."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self.probes: dict[str, Callable[[], Any]] = {}
+        self._snapshots: list[dict[str, Any]] = []
+        self._stride = 1
+
+    def snapshot(self, generation: int, evaluations: int) -> int:
+        """Record this generation if it is due, and return the next one that is."""
+        if not self.names:
+            return NEVER
+        if len(self._snapshots) == MAX_SNAPSHOTS:
+            del self._snapshots[1::2]
+            self._stride *= 2
+        if generation % self._stride == 0:
+            readings = {name: np.array(self.probes[name]()) for name in self.names}
+            size = sum(reading.nbytes for reading in readings.values())
+            check_size("the records", size * (len(self._snapshots) + 1))
+            self._snapshots.append(
+                {"generation": generation, "evaluations": evaluations} | readings
+            )
+        return (generation // self._stride + 1) * self._stride
+
+    def records(self) -> dict[str, np.ndarray]:
+        names = ["generation", "evaluations", *self.names] if self.names else []
+        return {name: np.array([row[name] for row in self._snapshots]) for name in names}

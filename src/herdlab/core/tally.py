@@ -1,0 +1,188 @@
+"""The compiled half of the evaluator: it counts, and keeps the best point and the trace.
+
+A score is the value times the sense, so higher is better. Whatever is rare (stopping, progress,
+probes, Ctrl-C) is left to `attend`, a call to the Python half in `evaluator.py`.
+"""
+
+import math
+
+import numpy as np
+
+from herdlab.core.arrays import copy
+from herdlab.core.calls import call_python
+from herdlab.core.kernel import kernel
+from herdlab.core.objective import Link
+from herdlab.core.random import Random
+from herdlab.core.struct import Struct
+
+# Where an evaluated point is, if it is not the current point with bit i ≥ 0 flipped.
+CURRENT, POINT, LEADER = -1, -2, -3
+
+
+class Finished(Exception):
+    """Raised by an evaluation after the end of the run. It unwinds the algorithm."""
+
+
+class Tally(Struct):
+    running: bool
+    evaluations: int
+    generations: int  # completed ones, initialisation included
+    budget: int
+    sense: float
+    target_score: float
+    problem: Link
+    random: Random
+
+    attend: int
+    attend_at_evaluation: int
+    attend_at_generation: int
+
+    point: np.ndarray  # of the last full evaluation
+    current: np.ndarray  # from which flips are tried
+    walking: bool
+    tried: int
+    last_score: float  # free of noise
+
+    best: np.ndarray  # under noise, the recommended point
+    best_score: float
+    to_beat: float  # NaN while every evaluation needs a closer look
+    journal: np.ndarray  # the flips that turn `best` into `current`, to save copying a long point
+    journaled: int
+    trace: np.ndarray
+    traced: int
+
+    sd: float
+    span: int
+    noise: Random
+    steered: bool  # the algorithm says which point it recommends
+    leader: np.ndarray  # the best-looking point of this generation
+    leader_sample: float
+    leader_score: float
+
+    @kernel
+    def score(self, x: np.ndarray) -> float:
+        """Evaluate `x`."""
+        self._admit(x)
+        copy(self.point, x)
+        self.tried = CURRENT
+        return self._count(self.problem.evaluate(self.point), POINT)
+
+    @kernel
+    def start(self, x: np.ndarray) -> float:
+        """Evaluate the bits `x`, and make them the current point."""
+        self._admit(x)
+        if not self.walking:
+            self.walking = self.steered = True
+            call_python(self.attend)
+        copy(self.current, x)
+        self.journaled = len(self.journal)
+        self.tried = CURRENT
+        score = self._count(self.problem.start(self.current), CURRENT)
+        if self.sd:
+            self._adopt(self.last_score, CURRENT)
+        return score
+
+    @kernel
+    def try_flip(self, i: int) -> float:
+        """Evaluate the current point with bit i flipped."""
+        if not self.running:
+            raise Finished
+        if not (self.walking and 0 <= i < len(self.current)):
+            raise ValueError("try_flip(i) needs start(x) first, and 0 <= i < n")
+        self.tried = i
+        return self._count(self.problem.try_flip(self.current, i), i)
+
+    @kernel
+    def commit(self) -> None:
+        """Move the current point by the flip just tried."""
+        i = self.tried
+        if i < 0:
+            raise ValueError("commit() needs try_flip(i) first")
+        self.tried = CURRENT
+        self.problem.commit(self.current, i)
+        if self.journaled < len(self.journal):
+            self.journal[self.journaled] = i
+            self.journaled += 1
+        if self.sd:
+            self._adopt(self.last_score, CURRENT)
+
+    @kernel
+    def recommend(self) -> None:
+        """Under noise, report the point just scored rather than a generation's best."""
+        self.steered = True
+        if self.sd:
+            self._adopt(self.last_score, POINT)
+
+    @kernel
+    def end_generation(self) -> None:
+        self.generations += 1
+        if self.leader_sample == self.leader_sample and not self.steered:
+            self.leader_sample = math.nan
+            self._adopt(self.leader_score, LEADER)
+        if self.generations >= self.attend_at_generation:
+            call_python(self.attend)
+
+    @kernel
+    def _admit(self, x: np.ndarray) -> None:
+        if not self.running:
+            raise Finished
+        if len(x) != len(self.point):
+            raise ValueError("x should have the problem's length n")
+
+    @kernel
+    def _count(self, value: float, place: int) -> float:
+        score = self.sense * value
+        self.evaluations += 1
+        if not score <= self.to_beat:
+            score = self._look_closer(score, place)
+        if self.evaluations >= self.attend_at_evaluation:
+            call_python(self.attend)
+        return score
+
+    @kernel
+    def _look_closer(self, score: float, place: int) -> float:
+        if score != score:
+            raise ValueError("the function returned NaN")
+        if not self.sd:
+            self.to_beat = score
+            self._adopt(score, place)
+            return score
+        if (place == POINT and not (self.generations or self.steered)) or self.evaluations == 1:
+            self._adopt(score, place)  # there is nothing else to recommend yet
+        samples = min(self.span, self.budget - self.evaluations + 1)
+        self.evaluations += samples - 1
+        self.last_score = score
+        sample = score + self.sd / math.sqrt(samples) * self.noise.normal()  # their mean
+        if place == POINT and not sample <= self.leader_sample:
+            self.leader_sample, self.leader_score = sample, score
+            copy(self.leader, self.point)
+        return sample
+
+    @kernel
+    def _adopt(self, score: float, place: int) -> None:
+        """Make a point the reported one."""
+        if place < CURRENT:
+            copy(self.best, self.point if place == POINT else self.leader)
+            self.journaled = len(self.journal)
+        else:
+            if self.journaled == len(self.journal):
+                copy(self.best, self.current)
+            else:
+                for k in range(self.journaled):
+                    self._flip_best(self.journal[k])
+            self.journaled = 0
+            if place != CURRENT:
+                self._flip_best(place)
+                self.journal[0] = place
+                self.journaled = 1
+        if score != self.best_score:
+            self.best_score = score
+            self.trace[self.traced, 0] = self.evaluations
+            self.trace[self.traced, 1] = self.sense * score
+            self.traced += 1
+            if self.traced == len(self.trace) or score >= self.target_score:
+                call_python(self.attend)
+
+    @kernel
+    def _flip_best(self, i: int) -> None:
+        self.best[i] = 1 - self.best[i]

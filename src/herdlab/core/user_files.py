@@ -1,0 +1,70 @@
+"""Things in users' files, named as `file.py:thing`."""
+
+import hashlib
+import sys
+from contextlib import suppress
+from importlib import invalidate_caches
+from importlib.util import cache_from_source
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from herdlab.core.parameters import ParameterError, suggestion
+from herdlab.core.sources import PACKAGE, digest, with_imports
+
+
+def is_reference(name: str) -> bool:
+    return name.rpartition(":")[0].endswith(".py") or name.endswith(".py")
+
+
+def file_of(reference: str) -> Path:
+    return Path(reference.rpartition(":")[0]).expanduser().resolve()
+
+
+def load_reference(reference: str) -> Any:
+    if reference.endswith(".py"):
+        raise ParameterError(f"say what to take from the file, as in {reference}:name", "name")
+    path, (file, _, name) = file_of(reference), reference.rpartition(":")
+    if not path.is_file():
+        raise ParameterError(f"there is no file {file}", "name")
+    try:
+        members = vars(_module(path))
+    except SyntaxError as error:
+        raise ParameterError(f"{error.filename}:{error.lineno}: {error.msg}", "name") from None
+    if name not in members:
+        hint = suggestion(name, (member for member in members if not member.startswith("_")))
+        raise ParameterError(f"{file} defines no {name!r}{hint}", "name")
+    return members[name]
+
+
+def _module(path: Path) -> ModuleType:
+    """The file as a module, run once for each state of it and of the files that it imports."""
+    own_files = [file for file in with_imports(path) if not file.is_relative_to(PACKAGE)]
+    name = "herdlab_user_" + hashlib.sha256(f"{path}{digest(own_files)}".encode()).hexdigest()[:16]
+    if name in sys.modules:
+        return sys.modules[name]
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))  # for the files beside it, also when imported late
+    _forget(own_files)
+    try:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return module
+
+
+def _forget(files: list[Path]) -> None:
+    """Drop old copies of these files. Bytecode is trusted by size and time, so can hide an edit."""
+    invalidate_caches()
+    for file in files:
+        with suppress(OSError):
+            Path(cache_from_source(str(file))).unlink()
+    names = set(map(str, files))
+    for name, module in list(sys.modules.items()):
+        if getattr(module, "__dict__", {}).get("__file__") in names and not name.startswith(
+            ("herdlab_user_", "__main__")
+        ):
+            del sys.modules[name]

@@ -1,0 +1,1 @@
+"""One problem a file, named as in `herdlab.problem`. `parts/` holds what several share."""

@@ -1,0 +1,26 @@
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from herdlab.core.component import Problem, Size
+from herdlab.core.objective import Objective
+from herdlab.problems.parts.unitation import Unitation
+
+
+class Jump(Problem):
+    """Maximise the number of ones, but for a gap of zero value just short of all ones."""
+
+    n: Size = 100
+    gap: int = Field(5, ge=1, description="Flips needed to cross the gap.")
+
+    @model_validator(mode="after")
+    def _gap_fits(self) -> Self:
+        if self.gap > self.n:
+            raise ValueError(f"gap={self.gap} should be at most n={self.n}")
+        return self
+
+    def build(self) -> Objective:
+        values = np.arange(self.n + 1.0)
+        values[self.n - self.gap + 1 : self.n] = 0
+        return Objective(self.n, True, lambda: Unitation(values=values), optimum=self.n)

@@ -1,0 +1,41 @@
+import numpy as np
+
+from herdlab.core.bits import end_of_ones
+from herdlab.core.component import Problem, Size
+from herdlab.core.kernel import kernel
+from herdlab.core.objective import Objective
+from herdlab.core.struct import Struct
+
+
+class LeadingOnes(Problem):
+    """Maximise the number of ones before the first zero."""
+
+    n: Size = 100
+
+    def build(self) -> Objective:
+        return Objective(self.n, True, Head, optimum=self.n)
+
+
+class Head(Struct):
+    head: int
+
+    @kernel
+    def head_after_flip(self, x: np.ndarray, i: int) -> int:
+        return end_of_ones(x, i + 1) if i == self.head else min(i, self.head)
+
+    @kernel
+    def evaluate(self, x: np.ndarray) -> float:
+        return end_of_ones(x, 0)
+
+    @kernel
+    def start(self, x: np.ndarray) -> float:
+        self.head = end_of_ones(x, 0)
+        return self.head
+
+    @kernel
+    def try_flip(self, x: np.ndarray, i: int) -> float:
+        return self.head_after_flip(x, i)
+
+    @kernel
+    def commit(self, x: np.ndarray, i: int) -> None:
+        self.head = self.head_after_flip(x, i)

@@ -1,0 +1,108 @@
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from herdlab.core.arrays import check_size
+from herdlab.core.component import InstanceSeed, Problem, Size
+from herdlab.core.kernel import kernel
+from herdlab.core.objective import Objective
+from herdlab.core.random import Random
+from herdlab.core.simd import element
+from herdlab.core.struct import Constant, Struct
+from herdlab.formats.pelikan import Landscape, read_landscape
+from herdlab.problems.parts.exact import rounded, summable
+from herdlab.problems.parts.sparse import grouped
+
+
+class Nk(Problem):
+    """Maximise a sum of n tables, each indexed by one bit and k others: random, or from a file."""
+
+    n: Size = 100
+    k: int = Field(3, ge=0, le=24, description="Other bits that each table depends on.")
+    seed: InstanceSeed = 0
+    path: Path | None = Field(None, description="A file in Pelikan's format, instead of the above.")
+
+    generator_parameters = ("n", "k", "seed")
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if self.k >= self.n:
+            raise ValueError(f"k={self.k} should be below n={self.n}")
+        check_size("generating the tables", 32 * self.n * 2 ** (self.k + 1))
+        return self
+
+    def landscape(self) -> Landscape:
+        if self.path:
+            return read_landscape(self.path)
+        random, own = Random(self.seed, "instance"), np.arange(self.n)[:, None]
+        others = random.distinct(self.n, self.k, self.n - 1)
+        tables = random.normals(self.n * 2 ** (self.k + 1)).reshape(self.n, -1)
+        return Landscape(np.hstack([own, others + (others >= own)]), tables, None)
+
+    def build(self) -> Objective:
+        sites, tables, _ = self.landscape()
+        n, arity = sites.shape
+        order, starts = grouped(sites.ravel(), n)
+        instance = {
+            "arity": arity,
+            "sites": sites.astype(np.uint32),
+            "entries": summable(tables.ravel()),
+            "starts": starts,
+            "tables": (order // arity).astype(np.uint32),
+            "bits": (1 << (arity - 1 - order % arity)).astype(np.uint32),
+        }
+        dtype = instance["entries"].dtype
+        return Objective(
+            n, True, lambda: Tables(**instance, at=np.zeros(n, np.uint32), value=np.zeros(2, dtype))
+        )
+
+
+class Tables(Struct):
+    arity: Constant
+    sites: np.ndarray
+    entries: np.ndarray  # of all tables, end to end
+    starts: np.ndarray  # of each variable's tables, and its bits in their indices
+    tables: np.ndarray
+    bits: np.ndarray
+    at: np.ndarray  # the current point's entry in each table
+    value: np.ndarray  # current, and tried
+
+    @kernel
+    def index(self, x: np.ndarray, table: int) -> int:
+        index = table
+        for k in range(self.arity):
+            index = 2 * index + (element(x, element(self.sites, table * self.arity + k)) & 1)
+        return index
+
+    @kernel
+    def evaluate(self, x: np.ndarray) -> float:
+        value = self.entries.dtype.type(0)
+        for table in range(len(x)):
+            value += element(self.entries, self.index(x, table))
+        return rounded(value)
+
+    @kernel
+    def start(self, x: np.ndarray) -> float:
+        value = self.entries.dtype.type(0)
+        for table in range(len(x)):
+            self.at[table] = self.index(x, table)
+            value += self.entries[self.at[table]]
+        self.value[0] = value
+        return rounded(value)
+
+    @kernel
+    def try_flip(self, x: np.ndarray, i: int) -> float:
+        value = self.value[0]
+        for k in range(self.starts[i], self.starts[i + 1]):
+            at = self.at[self.tables[k]]
+            value += self.entries[at ^ self.bits[k]] - self.entries[at]
+        self.value[1] = value
+        return rounded(value)
+
+    @kernel
+    def commit(self, x: np.ndarray, i: int) -> None:
+        self.value[0] = self.value[1]
+        for k in range(self.starts[i], self.starts[i + 1]):
+            self.at[self.tables[k]] ^= self.bits[k]

@@ -1,0 +1,1 @@
+"""Kernels and parameters that several problems share."""

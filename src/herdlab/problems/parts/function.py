@@ -1,0 +1,68 @@
+"""A user's own function as a problem."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, PrivateAttr, model_validator
+
+from herdlab.core.component import Problem, Size
+from herdlab.core.objective import Kind, Objective
+from herdlab.core.sources import with_imports
+from herdlab.core.user_files import file_of
+from herdlab.problems.parts.box import Bounds, corners
+from herdlab.problems.parts.callbacks import function_states
+
+
+class Function(Problem):
+    """Your function of a NumPy array, plain or `@njit`: a callable, or `file.py:function`."""
+
+    n: Size
+    maximize: bool = Field(description="True to maximise, false to minimise.")
+    bounds: Bounds | None = Field(None, description="(low, high) for reals; leave out for bits.")
+    inputs: tuple[Path, ...] = Field((), description="Data files that it reads, to notice changes.")
+
+    _function: Callable[..., Any] = PrivateAttr()
+    _reference: str | None = PrivateAttr(None)
+
+    @classmethod
+    def around(
+        cls, function: Callable[..., Any], reference: str | None, parameters: dict[str, Any]
+    ) -> Self:
+        problem = cls.parse(**_declared(function) | parameters)
+        problem._function, problem._reference = function, reference
+        return problem
+
+    @model_validator(mode="after")
+    def _box_is_sound(self) -> Self:
+        if self.bounds:
+            corners(self.bounds, self.n)
+        return self
+
+    @property
+    def kind(self) -> Kind:
+        return "reals" if self.bounds else "bits"
+
+    def sources(self) -> list[Path]:
+        return with_imports(
+            Path(__file__), *([file_of(self._reference)] if self._reference else [])
+        )
+
+    def build(self) -> Objective:
+        bounds = corners(self.bounds, self.n) if self.bounds else None
+        states = function_states(self._function, self.n, self.kind)
+        return Objective(self.n, self.maximize, states, bounds)
+
+
+def _declared(function: Any) -> dict[str, Any]:
+    """The parameters that a problem of the ioh package states itself."""
+    if not (hasattr(function, "meta_data") and hasattr(function, "bounds")):
+        return {}
+    about, low, high = function.meta_data, function.bounds.lb, function.bounds.ub
+    if low.dtype.kind != "f" and (set(low), set(high)) != ({0}, {1}):
+        raise ValueError(f"{about.name} is on integers other than 0 and 1")
+    return {
+        "n": about.n_variables,
+        "maximize": about.optimization_type.name == "MAX",
+        "bounds": (low, high) if low.dtype.kind == "f" else None,
+    }

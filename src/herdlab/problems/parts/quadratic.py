@@ -1,0 +1,163 @@
+"""The function c + Σ h_i x_i + Σ_{i<j} q_ij x_i x_j on bits, with dense or sparse terms.
+
+Both keep the field h_i + Σ_j q_ij x_j of the current point, which is what flipping bit i adds.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from herdlab.core.arrays import aligned, copy, padded, zeros
+from herdlab.core.bits import word_at
+from herdlab.core.kernel import kernel
+from herdlab.core.simd import convert, element, load, splat, store, total, trailing_zeros, where
+from herdlab.core.struct import Struct
+from herdlab.problems.parts.exact import rounded
+from herdlab.problems.parts.sparse import grouped
+
+DENSE_FROM = 1 / 64  # of the matrix: vector loads then beat a list of the terms
+
+
+def quadratic(
+    n: int, rows: np.ndarray, columns: np.ndarray, weights: np.ndarray
+) -> Callable[[], Struct]:
+    """The maker of states for Σ w·x[row]·x[column], with `summable` weights."""
+    linear = np.zeros(n, weights.dtype)
+    pair = rows != columns
+    np.add.at(linear, rows[~pair], weights[~pair])
+    rows, columns, weights = rows[pair], columns[pair], weights[pair]
+    whole = weights.dtype == float and not (weights % 1).any() and not (linear % 1).any()
+    if whole and n <= 4096 and 2 * len(weights) >= DENSE_FROM * n * n:
+        upper = np.diag(linear.astype(np.int64))
+        np.add.at(upper, (rows, columns), weights.astype(np.int64))
+        return dense(upper + upper.T, constant=0, unit=1.0)
+    order, starts = grouped(np.concatenate([rows, columns]), n)
+    terms = {
+        "linear": linear,
+        "rows": rows.astype(np.uint32),
+        "columns": columns.astype(np.uint32),
+        "weights": weights,
+        "starts": starts,
+        "neighbours": np.concatenate([columns, rows]).astype(np.uint32)[order],
+        "couplings": np.tile(weights, 2)[order],
+    }
+    return lambda: Sparse(**terms, field=np.zeros_like(linear), value=np.zeros_like(linear[:1]))
+
+
+def dense(matrix: np.ndarray, constant: int, unit: float) -> Callable[[], Struct]:
+    """The maker of states for unit·(constant + x'Mx/2), M being symmetric with even diagonal."""
+    n = len(matrix)
+    dtype = np.int32 if max(np.abs(row).sum() for row in matrix) < 2**30 else np.int64
+    rows = zeros((n, padded(n, 16)), dtype)
+    rows[:, :n] = matrix
+    linear = aligned(matrix.diagonal() // 2, dtype)
+    return lambda: Dense(
+        matrix=rows, linear=linear, constant=constant, unit=unit, field=zeros(n, dtype)
+    )
+
+
+class Dense(Struct):
+    matrix: np.ndarray
+    linear: np.ndarray
+    constant: int
+    unit: float
+    field: np.ndarray  # here with M_ii·x_i added
+    value: int
+
+    @kernel
+    def add_rows(self, sums: np.ndarray, x: np.ndarray, first: int, column: int) -> np.ndarray:
+        """Add 64 columns of the rows that the 64 bits from `first` on choose."""
+        matrix, word = self.matrix, word_at(x, first)
+        while word:
+            sums += load(matrix, (first + trailing_zeros(word)) * matrix.shape[1] + column, 64)
+            word &= word - 1
+        return sums
+
+    @kernel
+    def whole_value(self, x: np.ndarray) -> int:
+        twice = splat(0, 64)
+        for column in range(0, len(x), 64):
+            sums = splat(self.matrix.dtype.type(0), 64)
+            for first in range(0, column, 64):  # by symmetry, these count for those below too
+                sums = self.add_rows(sums, x, first, column)
+            sums = self.add_rows(sums + sums, x, column, column)
+            twice += convert(where(load(x, column, 64) != 0, sums, 0), np.int64)
+        return self.constant + total(twice) // 2
+
+    @kernel
+    def gain(self, x: np.ndarray, i: int) -> int:
+        return (1 - 2 * x[i]) * self.field[i] + 2 * x[i] * self.linear[i]
+
+    @kernel
+    def evaluate(self, x: np.ndarray) -> float:
+        return self.unit * self.whole_value(x)
+
+    @kernel
+    def start(self, x: np.ndarray) -> float:
+        for column in range(0, len(x), 64):
+            sums = load(self.linear, column, 64)
+            for first in range(0, len(x), 64):
+                sums = self.add_rows(sums, x, first, column)
+            store(self.field, column, sums)
+        self.value = self.whole_value(x)
+        return self.unit * self.value
+
+    @kernel
+    def try_flip(self, x: np.ndarray, i: int) -> float:
+        return self.unit * (self.value + self.gain(x, i))
+
+    @kernel
+    def commit(self, x: np.ndarray, i: int) -> None:
+        self.value += self.gain(x, i)
+        matrix, field, sign = self.matrix, self.field, 1 - 2 * x[i]
+        for j in range(0, len(x), 16):
+            store(field, j, load(field, j, 16) + sign * load(matrix, i * matrix.shape[1] + j, 16))
+
+
+class Sparse(Struct):
+    linear: np.ndarray
+    rows: np.ndarray
+    columns: np.ndarray
+    weights: np.ndarray
+    starts: np.ndarray  # of each variable's neighbours and couplings
+    neighbours: np.ndarray
+    couplings: np.ndarray
+    field: np.ndarray
+    value: np.ndarray  # one number, of the weights' type
+
+    @kernel
+    def exact_value(self, x: np.ndarray) -> complex:
+        value = self.linear.dtype.type(0)
+        for i in range(len(x)):
+            value += self.linear[i] * x[i]
+        for k in range(len(self.weights)):
+            value += self.weights[k] * (x[self.rows[k]] & x[self.columns[k]])
+        return value
+
+    @kernel
+    def spread(self, i: int, sign: float) -> None:
+        field, neighbours, couplings = self.field, self.neighbours, self.couplings
+        for k in range(self.starts[i], self.starts[i + 1]):
+            field[element(neighbours, k)] += sign * element(couplings, k)
+
+    @kernel
+    def evaluate(self, x: np.ndarray) -> float:
+        return rounded(self.exact_value(x))
+
+    @kernel
+    def start(self, x: np.ndarray) -> float:
+        copy(self.field, self.linear)
+        for i in range(len(x)):
+            if x[i]:
+                self.spread(i, 1.0)
+        self.value[0] = self.exact_value(x)
+        return rounded(self.value[0])
+
+    @kernel
+    def try_flip(self, x: np.ndarray, i: int) -> float:
+        return rounded(self.value[0] + (1 - 2 * x[i]) * self.field[i])
+
+    @kernel
+    def commit(self, x: np.ndarray, i: int) -> None:
+        self.value[0] += (1 - 2 * x[i]) * self.field[i]
+        self.spread(i, 1.0 - 2 * x[i])

@@ -1,0 +1,61 @@
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from herdlab.core.bits import word_at
+from herdlab.core.component import Problem, Size
+from herdlab.core.kernel import kernel
+from herdlab.core.objective import Objective
+from herdlab.core.simd import popcount
+from herdlab.core.struct import Struct
+
+
+class Trap(Problem):
+    """Maximise concatenated traps: a block of k bits with u ones gives k if u = k, else k − 1 − u."""
+
+    n: Size = 100
+    k: int = Field(5, ge=1, le=63, description="Bits in a block; it divides n.")
+
+    @model_validator(mode="after")
+    def _whole_blocks(self) -> Self:
+        if self.n % self.k:
+            raise ValueError(f"n={self.n} should be a multiple of k={self.k}")
+        return self
+
+    def build(self) -> Objective:
+        return Objective(self.n, True, lambda: Blocks(k=self.k), optimum=self.n)
+
+
+class Blocks(Struct):
+    k: int
+    value: int
+    tried: int
+
+    @kernel
+    def block(self, word: int) -> int:
+        ones = popcount(word & ((1 << self.k) - 1))
+        return self.k if ones == self.k else self.k - 1 - ones
+
+    @kernel
+    def evaluate(self, x: np.ndarray) -> int:
+        value = 0
+        for start in range(0, len(x), self.k):
+            value += self.block(word_at(x, start))
+        return value
+
+    @kernel
+    def start(self, x: np.ndarray) -> float:
+        self.value = self.evaluate(x)
+        return self.value
+
+    @kernel
+    def try_flip(self, x: np.ndarray, i: int) -> float:
+        place = i % self.k
+        word = word_at(x, i - place)
+        self.tried = self.value - self.block(word) + self.block(word ^ (1 << place))
+        return self.tried
+
+    @kernel
+    def commit(self, x: np.ndarray, i: int) -> None:
+        self.value = self.tried

@@ -1,0 +1,1 @@
+"""A transform is a problem around a problem, its `inner`."""

@@ -1,0 +1,94 @@
+"""Gray or plain binary coding, which turns a problem on reals into one on bits."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from herdlab.core.arrays import MAX_VARIABLES
+from herdlab.core.bits import big_endian
+from herdlab.core.kernel import kernel
+from herdlab.core.objective import Link, Objective
+from herdlab.core.parameters import Parameters
+from herdlab.core.struct import Struct
+
+
+class Encoding(Parameters):
+    """Each variable is `bits` bits, most significant first, spanning its bounds evenly."""
+
+    name: Literal["gray", "binary"] = Field("gray", description="The code.")
+    bits: int = Field(16, ge=1, le=52, description="Bits for each variable.")
+
+    def apply(self, objective: Objective) -> Objective:
+        assert objective.bounds is not None
+        if objective.n * self.bits > MAX_VARIABLES:
+            raise ValueError(f"the encoding would have more than {MAX_VARIABLES:,} bits")
+        low, high = (np.array(side) for side in objective.bounds)
+
+        def new_state() -> Encoded:
+            return Encoded(
+                inner=Link(objective),
+                gray=self.name == "gray",
+                bits=self.bits,
+                low=low,
+                high=high,
+                step=(high - low) / (2**self.bits - 1),
+                point=objective.new_point(),
+                current=objective.new_point(),
+            )
+
+        def decode(x: np.ndarray) -> np.ndarray:
+            reals = objective.new_point()
+            new_state().decode(x, reals)
+            return objective.decode(reals)
+
+        return Objective(objective.n * self.bits, objective.maximize, new_state, decode=decode)
+
+
+class Encoded(Struct):
+    inner: Link
+    gray: bool
+    bits: int
+    low: np.ndarray
+    high: np.ndarray
+    step: np.ndarray
+    point: np.ndarray
+    current: np.ndarray
+    tried_variable: int
+    tried_real: float
+
+    @kernel
+    def real(self, k: int, code: int) -> float:
+        if self.gray:
+            for shift in (1, 2, 4, 8, 16, 32):
+                code ^= code >> shift
+        return min(self.low[k] + code * self.step[k], self.high[k])
+
+    @kernel
+    def decode(self, x: np.ndarray, reals: np.ndarray) -> None:
+        for k in range(len(reals)):
+            reals[k] = self.real(k, big_endian(x, k * self.bits, self.bits))
+
+    @kernel
+    def evaluate(self, x: np.ndarray) -> float:
+        self.decode(x, self.point)
+        return self.inner.evaluate(self.point)
+
+    @kernel
+    def start(self, x: np.ndarray) -> float:
+        self.decode(x, self.current)
+        return self.inner.evaluate(self.current)
+
+    @kernel
+    def try_flip(self, x: np.ndarray, i: int) -> float:
+        k, bits = i // self.bits, self.bits
+        code = big_endian(x, k * bits, bits) ^ (1 << (k * bits + bits - 1 - i))
+        self.tried_variable, self.tried_real = k, self.real(k, code)
+        kept, self.current[k] = self.current[k], self.tried_real
+        value = self.inner.evaluate(self.current)
+        self.current[k] = kept
+        return value
+
+    @kernel
+    def commit(self, x: np.ndarray, i: int) -> None:
+        self.current[self.tried_variable] = self.tried_real
