@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from herdlab.experiments import archive
+from herdlab.experiments import archive, store
 from herdlab.experiments.output import spreadsheet_text, write_csv, write_text
 
 RUN = ["algorithm", "problem", "seed"]
@@ -38,11 +38,7 @@ class Results:
 def save(
     folder: Path, runs: pd.DataFrame, details: dict[str, np.ndarray], provenance: dict[str, Any]
 ) -> None:
-    """Write the three files. Each names the checksum of the one before, so a mixture is noticed.
-
-    `details` holds seconds and trace_length for each row of `runs`, the rows' traces end to
-    end as trace, and record/ROW/NAME.
-    """
+    """Write the three files. Each has the checksum of the one before, so a mixture is noticed."""
     write_csv(runs, folder / "runs.csv")
     text = json.dumps(
         {"format": archive.FORMAT, **provenance, "runs_sha256": _checksum(folder / "runs.csv")},
@@ -72,6 +68,7 @@ def load(folder: str | Path) -> Results:
         labels = {spreadsheet_text(label): label for label in provenance[column + "s"]}
         runs[column] = runs[column].map(labels)
 
+    keys = list(runs[RUN].itertuples(index=False, name=None))
     trace = details["trace"]
     traces = runs[RUN].take(np.repeat(runs.index, details["trace_length"])).reset_index(drop=True)
     return Results(
@@ -79,21 +76,9 @@ def load(folder: str | Path) -> Results:
         runs=runs,
         traces=traces.assign(evaluation=trace[:, 0].astype(np.int64), value=trace[:, 1]),
         timings=runs[RUN].assign(seconds=details["seconds"]),
-        records=_records(runs, details),
+        records={keys[row]: found for row, found in store.records_by_row(details).items()},
         provenance=provenance,
     )
-
-
-def _records(
-    runs: pd.DataFrame, details: dict[str, np.ndarray]
-) -> dict[tuple[str, str, int], dict[str, np.ndarray]]:
-    keys = list(runs[RUN].itertuples(index=False, name=None))
-    records: dict[tuple[str, str, int], dict[str, np.ndarray]] = {}
-    for member, array in details.items():
-        if member.startswith("record/"):
-            _, row, name = member.split("/", 2)
-            records.setdefault(keys[int(row)], {})[name] = array
-    return records
 
 
 def _checksum(path: Path) -> str:

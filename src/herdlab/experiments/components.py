@@ -1,0 +1,91 @@
+"""An entry of an experiment file as an algorithm or a problem of the catalogue."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from herdlab import catalog
+from herdlab.core.parameters import ParameterError, suggestion
+from herdlab.experiments import download
+from herdlab.experiments.entries import Entry
+from herdlab.experiments.identity import Fingerprint, Snapshot
+from herdlab.experiments.schema import ALGORITHM_SETTINGS, PROBLEM_SETTINGS, ProblemExtras
+
+
+@dataclass
+class Component:
+    """An algorithm or a problem under its label."""
+
+    entry: Entry
+    name: str
+    arguments: dict[str, Any]
+    model: Any
+    fingerprint: Fingerprint
+    settings: dict[str, Any]
+    """What the entry says about the run, such as its budget."""
+    targets: list[float] = field(default_factory=list)
+    urls: dict[Path, str] = field(default_factory=dict)
+    """The instance to download, by its destination."""
+
+
+def algorithm(entry: Entry, files: Snapshot) -> Component:
+    name, arguments = _split(entry, ALGORITHM_SETTINGS)
+    model = _define(catalog.define_algorithm, name, arguments, ALGORITHM_SETTINGS)
+    settings = pick(entry.values, ALGORITHM_SETTINGS)
+    return Component(entry, name, arguments, model, files.fingerprint(name, model), settings)
+
+
+def problem(entry: Entry, files: Snapshot) -> Component:
+    reserved = (*PROBLEM_SETTINGS, *ProblemExtras.model_fields)
+    name, arguments = _split(entry, reserved)
+    extras = ProblemExtras.parse(**pick(entry.values, ProblemExtras.model_fields))
+    urls = {}
+    if extras.url and not extras.sha256:
+        raise ParameterError("a url needs the file's sha256", "url")
+    if extras.url and extras.sha256 and not Path(str(arguments.get("path", ""))).is_file():
+        target = download.destination(extras.url, extras.sha256)
+        arguments["path"], urls[target] = str(target), extras.url
+        if not target.exists():
+            files.checksums[target] = extras.sha256
+    model = _define(catalog.define_problem, name, arguments, reserved)
+    fingerprint = files.fingerprint(name, model)
+    if extras.sha256 and extras.sha256 not in fingerprint["files"]:
+        if not model.files():
+            raise ParameterError("sha256 needs a path or a url", "sha256")
+        cause = f"has the sha256 {fingerprint['files'][0]}, not {extras.sha256}"
+        remedy = ": delete it to download it again" if urls else ""
+        raise ParameterError(f"{model.files()[0]} {cause}{remedy}", "sha256")
+    settings = pick(entry.values, PROBLEM_SETTINGS)
+    return Component(entry, name, arguments, model, fingerprint, settings, extras.targets, urls)
+
+
+def _split(entry: Entry, reserved: Iterable[str]) -> tuple[str, dict[str, Any]]:
+    arguments = {key: value for key, value in entry.values.items() if key not in reserved}
+    if not isinstance(name := arguments.pop("name", None), str):
+        raise ValueError("name is required, as in {name: ..., ...}")
+    return name, arguments
+
+
+def _define(
+    define: Callable[..., Any], name: str, arguments: dict[str, Any], reserved: Iterable[str]
+) -> Any:
+    """The catalogue's answer, with hints for the keys that only experiment files have."""
+    try:
+        return define(name, **arguments)
+    except ParameterError as error:
+        key = error.key
+        if not str(error).startswith(f"unknown parameter {key!r}"):
+            raise
+        hint = suggestion(key, (*reserved, "sweep"))
+        if key in PROBLEM_SETTINGS:
+            hint = " (it belongs at the top or to a problem)"
+        elif key in ALGORITHM_SETTINGS:
+            hint = " (it belongs to an algorithm)"
+        elif "did you mean" in str(error) or "did you mean" not in hint:
+            raise
+        raise ParameterError(f"unknown parameter {key!r}{hint}", key) from None
+
+
+def pick(values: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    return {key: values[key] for key in keys if key in values}

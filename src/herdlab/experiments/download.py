@@ -1,0 +1,59 @@
+"""Instances named by `url` and `sha256`: a local copy if there is one, or else one download."""
+
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from http.client import HTTPException
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+from urllib.request import urlopen
+
+from herdlab.experiments.identity import file_checksum
+from herdlab.experiments.output import atomic
+from herdlab.formats.limits import MAX_BYTES
+
+FOLDER = Path("downloads")
+
+
+def destination(url: str, sha256: str) -> Path:
+    name = re.sub(r"[^\w.-]", "_", unquote(Path(urlsplit(url).path).name)).strip(".")
+    return FOLDER / sha256 / (name or "instance")
+
+
+def fetch(url: str, target: Path, copies: Path) -> None:
+    """Make `target`, whose folder is named by its checksum, from under `copies` or from `url`."""
+    expected = target.parent.name
+    local = next(_with_checksum(expected, copies, target.name), None)
+    with atomic(target) as temporary:
+        if local:
+            shutil.copyfile(local, temporary)
+            return
+        try:
+            _download(url, temporary)
+        except (OSError, HTTPException) as error:
+            cause = f"cannot download {url} ({error}): put a copy of the file under {copies}/"
+            raise ValueError(cause) from None
+        if (found := file_checksum(temporary)) != expected:
+            raise ValueError(f"{url} has the sha256 {found}, not {expected}")
+
+
+def _with_checksum(sha256: str, folder: Path, likely_name: str) -> Iterator[Path]:
+    files = sorted(filter(Path.is_file, folder.rglob("*")), key=lambda f: f.name != likely_name)
+    return (file for file in files if file_checksum(file) == sha256)
+
+
+def _download(url: str, path: Path) -> None:
+    address = quote(url, safe="%/:?=&#+@;,[]")
+    with urlopen(address, timeout=60) as response, path.open("wb") as file:
+        while chunk := response.read(2**20):
+            file.write(chunk)
+            if file.tell() > MAX_BYTES:
+                raise ValueError(f"{url} exceeds the limit of {MAX_BYTES >> 20} MiB")
+
+
+if __name__ == "__main__":
+    try:
+        fetch(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]).expanduser())
+    except ValueError as error:
+        sys.exit(str(error))

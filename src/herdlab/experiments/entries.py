@@ -1,0 +1,69 @@
+"""One entry of an experiment file stands for several: a file of a glob, a value of a sweep."""
+
+import glob
+import itertools
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from herdlab.core.parameters import ParameterError
+
+MAX_ENTRIES = 10_000
+
+
+@dataclass(frozen=True)
+class Entry:
+    label: str
+    values: dict[str, Any]
+    written_as: str
+    """The label in the file, before expansion."""
+    sweep: dict[str, Any] | None = None
+
+
+def expand(label: str, values: Any) -> Iterator[Entry]:
+    if not label.strip() or not label.isprintable():
+        raise ValueError("a label is one line of visible text")
+    if not isinstance(values, dict):
+        raise ValueError("expected a name and parameters, as in {name: ..., ...}")
+    values = dict(values)
+    points = _points(values.pop("sweep", None))
+    for base, fixed in _files(label, values):
+        for point in points:
+            shown = ", ".join(f"{key}={_show(value)}" for key, value in point.items())
+            if point:
+                sweep = {"label": base, "values": point}
+                yield Entry(f"{base} ({shown})", fixed | point, label, sweep)
+            else:
+                yield Entry(base, fixed, label)
+
+
+def _points(sweep: Any) -> list[dict[str, Any]]:
+    if sweep is None:
+        return [{}]
+    if not isinstance(sweep, dict) or not all(isinstance(v, list) and v for v in sweep.values()):
+        raise ParameterError("sweep takes lists, as in {parameter: [1, 2, 3]}", "sweep")
+    if math.prod(map(len, sweep.values())) > MAX_ENTRIES:
+        raise ParameterError(f"the sweep exceeds the limit of {MAX_ENTRIES:,} entries", "sweep")
+    return [dict(zip(sweep, point, strict=True)) for point in itertools.product(*sweep.values())]
+
+
+def _files(label: str, values: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    if not isinstance(values.get("path"), str):
+        return [(label, values)]
+    pattern = Path(values["path"]).expanduser()
+    if not glob.has_magic(str(pattern)) or pattern.is_file():
+        return [(label, values | {"path": str(pattern)})]
+    root = next(folder for folder in pattern.parents if not glob.has_magic(str(folder)))
+    # Unlike Path.glob, this passes over hidden files, as a shell does.
+    matches = map(Path, glob.glob(str(pattern), recursive=True))  # noqa: PTH207
+    files = sorted(filter(Path.is_file, matches))
+    if not files:
+        raise ParameterError(f"no file matches {values['path']!r}", "path")
+    return [(f"{label} ({f.relative_to(root)})", values | {"path": str(f)}) for f in files]
+
+
+def _show(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)

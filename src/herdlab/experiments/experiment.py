@@ -1,0 +1,110 @@
+"""An experiment file, checked in full and expanded into cells."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from herdlab import run
+from herdlab.experiments import components, entries
+from herdlab.experiments.components import Component, pick
+from herdlab.experiments.document import Document
+from herdlab.experiments.entries import MAX_ENTRIES, Entry
+from herdlab.experiments.identity import Fingerprint, Snapshot, cell_key
+from herdlab.experiments.schema import ALGORITHM_SETTINGS, PROBLEM_SETTINGS, ExperimentFile
+
+MAX_CELLS = 100_000
+MAX_RUNS = 10_000_000
+
+
+@dataclass
+class Cell:
+    algorithm: Component
+    problem: Component
+    settings: Fingerprint
+    key: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.algorithm.entry.label} on {self.problem.entry.label}"
+
+
+@dataclass
+class Experiment:
+    name: str
+    title: str
+    description: str
+    runs: int
+    cells: list[Cell]
+
+
+def read(path: Path) -> Experiment:
+    """Raises an ExperimentError with the file and line of the first mistake."""
+    document = Document(path)
+    with document.at():
+        file = ExperimentFile.parse(**document.data)
+    algorithm_entries = _entries(document, "algorithms")
+    problem_entries = _entries(document, "problems")
+    count = len(algorithm_entries) * len(problem_entries)
+    if count > MAX_CELLS or count * file.runs > MAX_RUNS:
+        limits = f"the limit is {MAX_CELLS:,} cells and {MAX_RUNS:,} runs in all"
+        raise document.error(("runs",), f"{count:,} cells of {file.runs:,} runs: {limits}")
+    files = Snapshot()
+    algorithms = _components(document, "algorithms", algorithm_entries, files)
+    problems = _components(document, "problems", problem_entries, files)
+
+    defaults = pick(document.data, (*PROBLEM_SETTINGS, *ALGORITHM_SETTINGS))
+    parse_settings = cache(_settings)
+    cells = []
+    for algorithm in algorithms:
+        for problem in problems:
+            values = defaults | problem.settings | algorithm.settings
+            try:
+                settings, fingerprint = parse_settings(json.dumps(values), files)
+                run.check(problem.model.kind, algorithm.model, settings)
+            except ValueError as error:
+                raise _cell_error(document, algorithm, problem, error) from None
+            key = cell_key(algorithm.fingerprint, problem.fingerprint, fingerprint)
+            cells.append(Cell(algorithm, problem, fingerprint, key))
+    return Experiment(path.stem, file.title or path.stem, file.description, file.runs, cells)
+
+
+def _entries(document: Document, section: str) -> list[Entry]:
+    found: dict[str, Entry] = {}
+    for label, values in document.data[section].items():
+        with document.at(section, label, subject=repr(label)):
+            for entry in entries.expand(label, values):
+                if found.setdefault(entry.label, entry) is not entry:
+                    raise ValueError(f"the label {entry.label!r} occurs twice")
+                if len(found) > MAX_ENTRIES:
+                    raise ValueError(f"over the limit of {MAX_ENTRIES:,} {section}")
+    return list(found.values())
+
+
+def _components(
+    document: Document, section: str, expanded: list[Entry], files: Snapshot
+) -> list[Component]:
+    make = components.algorithm if section == "algorithms" else components.problem
+    made = []
+    for entry in expanded:
+        with document.at(section, entry.written_as, subject=repr(entry.label)):
+            made.append(make(entry, files))
+    return made
+
+
+def _settings(values: str, files: Snapshot) -> tuple[run.Settings, Fingerprint]:
+    given = {key: value for key, value in json.loads(values).items() if value is not None}
+    settings = run.Settings.parse(**given)
+    return settings, files.fingerprint("settings", settings)
+
+
+def _cell_error(
+    document: Document, algorithm: Component, problem: Component, error: ValueError
+) -> ValueError:
+    key = getattr(error, "key", None)
+    if key in problem.settings:
+        return document.error(("problems", problem.entry.written_as, key), str(error))
+    if key in document.data and key not in algorithm.settings:
+        return document.error((key,), str(error))
+    cause = f"{algorithm.entry.label!r} on {problem.entry.label!r}: {error}"
+    return document.error(("algorithms", algorithm.entry.written_as, key), cause)

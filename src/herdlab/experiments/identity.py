@@ -1,0 +1,72 @@
+"""A cell's key: a hash of all that decides its runs, and of nothing else."""
+
+import hashlib
+import json
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from herdlab.core.parameters import ParameterError
+from herdlab.core.sources import digest
+
+Fingerprint = dict[str, Any]
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def value_checksum(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+class Snapshot:
+    """The state of the files, each read once however many cells use it."""
+
+    def __init__(self) -> None:
+        self.checksums: dict[Path, str] = {}  # a planned download can be entered beforehand
+        self._sources: dict[tuple[str, type], str] = {}
+
+    def fingerprint(self, name: str, model: Any) -> Fingerprint:
+        """What a problem, an algorithm or the settings of a run bring to the key."""
+        if (name, type(model)) not in self._sources:
+            self._sources[name, type(model)] = digest(model.sources())
+        files = model.files() if hasattr(model, "files") else []
+        checksums = {str(file): self._checksum(file) for file in files}
+        return {
+            "name": name,
+            "parameters": _without_places(model.model_dump(mode="json"), checksums),
+            "sources": self._sources[name, type(model)],
+            "files": list(checksums.values()),
+        }
+
+    def _checksum(self, file: Path) -> str:
+        if file not in self.checksums:
+            if not file.is_file():
+                raise ParameterError(f"there is no file {file}", "path")
+            self.checksums[file] = file_checksum(file)
+        return self.checksums[file]
+
+
+def _without_places(value: Any, checksums: dict[str, str]) -> Any:
+    """A file counts by its bytes, wherever it lies."""
+    if isinstance(value, dict):
+        return {key: _without_places(item, checksums) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_places(item, checksums) for item in value]
+    return checksums.get(value, value) if isinstance(value, str) else value
+
+
+def libraries(problem_name: str) -> dict[str, str]:
+    """The libraries whose version can change a result."""
+    names = ["llvmlite", "numba", "numpy"] + (["ioh"] if problem_name == "ioh" else [])
+    return {name: _version(name) for name in names}
+
+
+def cell_key(algorithm: Fingerprint, problem: Fingerprint, settings: Fingerprint) -> str:
+    return value_checksum([algorithm, problem, settings, libraries(problem["name"])])[:24]
+
+
+_version = cache(version)

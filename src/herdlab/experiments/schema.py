@@ -1,0 +1,53 @@
+"""The keys of config.yaml and of an experiment file, beyond components' own parameters."""
+
+import unicodedata
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, StringConstraints
+
+from herdlab.core.parameters import Parameters
+
+PROBLEM_SETTINGS = ("budget", "generations", "target", "mask", "noise")
+ALGORITHM_SETTINGS = ("encoding", "record")
+SOURCE_TABLES = ["table1", "ga_pso"]
+
+
+def _text(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        return value
+    return "" if value is None else unicodedata.normalize("NFC", str(value))
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+Text = Annotated[str, BeforeValidator(_text)]
+Sha256 = Annotated[str, StringConstraints(to_lower=True, pattern="^[0-9a-fA-F]{64}$")]
+
+
+class Config(Parameters):
+    experiments: Annotated[list[Text], BeforeValidator(_listed)] = SOURCE_TABLES
+    block_size: int = Field(50, ge=1)
+    instances: Text = "instances"
+
+
+class ExperimentFile(Parameters):
+    title: Text = ""
+    description: Text = ""
+    runs: int = Field(ge=1)
+    algorithms: dict[str, Any] = Field(min_length=1)
+    problems: dict[str, Any] = Field(min_length=1)
+    # Defaults for every cell, which run.Settings checks.
+    budget: Any = None
+    generations: Any = None
+    target: Any = None
+    mask: Any = None
+    noise: Any = None
+    record: Any = None
+
+
+class ProblemExtras(Parameters):
+    targets: Annotated[list[float], BeforeValidator(_listed)] = Field(default_factory=list)
+    url: str | None = Field(None, pattern="^https?://")
+    sha256: Sha256 | None = None

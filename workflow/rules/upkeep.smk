@@ -1,0 +1,47 @@
+# The committed reference tables, and the store's disk space.
+
+
+rule verify:
+    input:
+        expand("results/{name}/{file}", name=DEFAULT_EXPERIMENTS, file=["runs.csv", "table.csv"]),
+    log:
+        "logs/verify.log",
+    localrule: True
+    conda:
+        CONDA_ENV
+    params:
+        python=PYTHON,
+        reference=shipped("results/reference"),
+        names=DEFAULT_EXPERIMENTS,
+    shell:
+        "{params.python:q} -P -m herdlab.experiments.reference"
+        " --against {params.reference:q} --verify {params.names:q} 2>&1 | tee {log:q}"
+
+
+rule reference:
+    input:
+        rules.verify.input,
+        expand("results/{name}/table.md", name=DEFAULT_EXPERIMENTS),
+        REFERENCE_FIGURES,
+    log:
+        "logs/reference.log",
+    localrule: True
+    conda:
+        CONDA_ENV
+    params:
+        python=PYTHON,
+    shell:
+        "{params.python:q} -P -m herdlab.experiments.reference --refresh {input:q} 2> {log:q}"
+
+
+rule prune:
+    log:
+        "logs/prune.log",
+    localrule: True
+    conda:
+        CONDA_ENV
+    params:
+        python=PYTHON,
+        experiments=shipped("config/experiments"),
+    shell:
+        "{params.python:q} -P -m herdlab.experiments.prune {params.experiments:q} 2>&1 | tee {log:q}"
