@@ -1,0 +1,112 @@
+"""The pieces of a page. Text is escaped unless it is `Html` already."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from herdlab.analysis.notation import html_numbers
+
+TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+)
+HOLDS, MOSTLY, MIXED, FAILS, UNTESTED = "holds", "mostly holds", "mixed", "fails", "not tested"
+
+
+class Html(Markup):
+    """Markup that a notebook displays."""
+
+    def _repr_html_(self) -> str:
+        return str(self)
+
+
+@dataclass(frozen=True)
+class Finding:
+    claim: str
+    verdict: str
+    evidence: str
+    link: str = ""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A finding with the figures and tables behind it."""
+
+    finding: Finding
+    support: str = ""
+
+    def _repr_html_(self) -> str:
+        return str(findings(replace(self.finding, link="")) + self.support)
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    style: str = ""  # CSS classes
+    below: str = ""  # a second, smaller line
+    hint: str = ""
+
+
+def verdict(cases: Iterable[bool]) -> str:
+    """One word for the share of cases that hold: all, two thirds, over a third, or fewer."""
+    cases = list(cases)
+    held, count = sum(cases), len(cases)
+    if not count:
+        return UNTESTED
+    if held == count:
+        return HOLDS
+    return MOSTLY if 3 * held >= 2 * count else MIXED if 3 * held > count else FAILS
+
+
+def macro(name: str, *arguments: Any) -> Html:
+    """One of the macros of templates/blocks.html."""
+    return Html(getattr(TEMPLATES.get_template("blocks.html").module, name)(*arguments))
+
+
+def text(template: str, *arguments: Any) -> Html:
+    """`template` is HTML; the arguments that fill its {} are escaped."""
+    return Html(template).format(*arguments)
+
+
+def listing(items: Iterable[str], most: int = 6) -> Html:
+    """Items in a sentence, and the number of those past `most`."""
+    items = list(items)
+    rest = [f"{len(items) - most} more"] if len(items) > most else []
+    return Html(", ").join(items[:most] + rest) or Html("none")
+
+
+def tone(outcome: float) -> str:
+    """The style of a cell that is better (above 0), worse (below 0) or neither."""
+    return "better" if outcome > 0 else "worse" if outcome < 0 else ""
+
+
+def p_value(p: float) -> Html:
+    return text("p = {}", html_numbers(f"{p:.2g}"))
+
+
+def stack(*blocks: str) -> Html:
+    return Html("\n").join(blocks)
+
+
+def note(content: str) -> Html:
+    return text('<p class="note">{}</p>', content)
+
+
+def fold(summary: str, content: str) -> Html:
+    return text("<details><summary>{}</summary>{}</details>", summary, content)
+
+
+def links(files: Iterable[str]) -> Html:
+    return Html(" · ").join(text('<a href="{0}">{0}</a>', file) for file in files)
+
+
+def findings(*found: Finding) -> Html:
+    return macro("findings", found)
+
+
+def table(head: Iterable[str], rows: Iterable[Iterable[Any]], caption: str = "") -> Html:
+    """Rows of texts or `Cell`s; the first of each names the row."""
+    cells = [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in rows]
+    return macro("table", head, cells, caption)

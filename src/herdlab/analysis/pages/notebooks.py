@@ -1,0 +1,88 @@
+"""Execute the notebooks of a page with papermill, and keep what they show."""
+
+import tempfile
+from collections.abc import Collection
+from pathlib import Path
+
+import nbformat
+import papermill
+from jupyter_client import AsyncKernelManager
+from jupyter_client.kernelspec import KernelSpecManager
+from nbconvert import HTMLExporter
+from nbformat import NotebookNode
+from traitlets import default
+from traitlets.config import Config
+
+from herdlab.analysis.pages import site
+from herdlab.experiments.output import atomic
+
+NEEDS = "needs:"  # the prefix of a cell's tag that names another experiment
+
+
+class OwnKernel(AsyncKernelManager):
+    """This interpreter's kernel, whatever kernels the user has installed."""
+
+    @default("kernel_spec_manager")
+    def _no_installed_kernels(self) -> KernelSpecManager:
+        return KernelSpecManager(kernel_dirs=[])
+
+
+def _tags(cell: NotebookNode) -> list[str]:
+    return cell.metadata.get("tags", [])
+
+
+def compose(paths: list[Path], available: Collection[str]) -> NotebookNode:
+    """The notebooks one after another, without the cells that need an absent experiment."""
+    first, *others = (nbformat.read(path, as_version=4) for path in paths)
+    first.cells += [c for other in others for c in other.cells if "parameters" not in _tags(c)]
+    first.cells = [
+        cell
+        for cell in first.cells
+        if all(tag.removeprefix(NEEDS) in available for tag in _tags(cell) if tag.startswith(NEEDS))
+    ]
+    for number, cell in enumerate(first.cells):
+        cell.id = str(number)
+    return first
+
+
+def execute(notebook: NotebookNode, parameters: dict[str, str], path: Path) -> NotebookNode:
+    # Socket files in a private folder: TCP ports clash when several notebooks start at once.
+    with tempfile.TemporaryDirectory() as sockets, atomic(path) as output:
+        return papermill.execute_notebook(
+            notebook,
+            output,
+            parameters,
+            kernel_name="python3",
+            language="python",
+            progress_bar=False,
+            request_save_on_cell_execute=False,
+            start_timeout=600,
+            kernel_manager_class=OwnKernel,
+            config=Config(KernelManager={"transport": "ipc", "ip": f"{sockets}/kernel"}),
+        )
+
+
+def content(executed: NotebookNode) -> tuple[str, str]:
+    """The text and outputs as HTML, and those of the first cell tagged `summary`."""
+    for cell in executed.cells:
+        if cell.cell_type == "code":  # warnings stay in the notebook
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+    hidden = ("input", "input_prompt", "output_prompt", "anchor_links")
+    exporter = HTMLExporter(template_name="basic", **{f"exclude_{part}": True for part in hidden})
+    summaries = (
+        output.data["text/html"]
+        for cell in executed.cells
+        if "summary" in _tags(cell)
+        for output in cell.get("outputs", [])
+        if "text/html" in output.get("data", {})
+    )
+    return exporter.from_notebook_node(executed)[0], next(summaries, "")
+
+
+def render(paths: list[Path], folder: Path, sources: Path, available: Collection[str]) -> None:
+    """Write the folder's notebook.ipynb, page.json and index.html, figures/ and statistics/."""
+    for subfolder in ("figures", "statistics"):
+        (folder / subfolder).mkdir(parents=True, exist_ok=True)
+    parameters = {"folder": str(folder), "sources": str(sources)}
+    executed = execute(compose(paths, available), parameters, folder / "notebook.ipynb")
+    site.add(folder, *content(executed))

@@ -1,0 +1,51 @@
+"""A swarm on a landscape of two variables."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+import herdlab
+from herdlab.analysis.plots import style
+from herdlab.experiments.results import Results
+
+RESOLUTION, SNAPSHOTS = 160, 4
+SHADES = LinearSegmentedColormap.from_list("landscape", ["#ffffff", "#66727f"])
+
+
+@dataclass(frozen=True)
+class Flight:
+    problem: str
+    generations: np.ndarray
+    positions: np.ndarray  # snapshot, particle, coordinate
+    box: tuple[float, float]
+    heights: np.ndarray  # by (x₂, x₁), both rising
+
+
+def first_flight(results: Results) -> Flight | None:
+    """The first run that recorded its positions in two dimensions."""
+    for (_, label, _), record in results.records.items():
+        entry = results.problems[label]
+        if "positions" in record and entry["n"] == 2:
+            function = herdlab.problem(entry["name"], **entry["parameters"])
+            box = np.min(function.bounds), np.max(function.bounds)
+            axis = np.linspace(*box, RESOLUTION)
+            heights = np.array([[function(np.array([x, y])) for x in axis] for y in axis])
+            return Flight(label, record["generation"], record["positions"], box, heights)
+    return None
+
+
+def snapshots(flight: Flight) -> Figure:
+    """The particles at a few generations, over the landscape (darker is higher)."""
+    last = len(flight.generations) - 1
+    figure, axes = style.panels(SNAPSHOTS, height=1.9, sharey=True)
+    for ax, share in zip(axes, np.linspace(0, 1, SNAPSHOTS) ** 2, strict=True):
+        at = round(share * last)
+        ax.imshow(flight.heights, SHADES, origin="lower", extent=(*flight.box, *flight.box))
+        x, y = flight.positions[at].T
+        ax.scatter(x, y, 26, style.COLOURS["PSO"], edgecolors="white")
+        ax.set(title=f"Generation {flight.generations[at]:.0f}", xlabel="$x_1$")
+        ax.set(xlim=flight.box, ylim=flight.box)
+    axes[0].set_ylabel("$x_2$")
+    return figure

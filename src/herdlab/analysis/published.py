@@ -1,0 +1,103 @@
+"""The published tables in config/published/, and which of our cells may be compared with them."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+from ruamel.yaml import YAML
+
+from herdlab.experiments.results import Results
+
+OTHER_INSTANCE, OTHER_SETTINGS = "other instance", "other settings"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A published table, with the settings under which it was measured. It may be empty."""
+
+    statistic: Literal["median", "mean"] = "median"
+    algorithms: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By our label: `settings`, the `runs` behind a value, and the `row` if it has another name."""
+    problems: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By label: `settings`, and the checksum of the `instance` if the problem has one."""
+    scores: dict[str, list[str]] = field(default_factory=dict)
+    """The opponents against which the source gives an algorithm's win-draw-lose score."""
+    printed: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """By (row, problem): `value` and, for means, `sd`; as text, which keeps the rounding."""
+
+    def row(self, algorithm: str) -> str:
+        """The published row that one of our algorithms is a reading of."""
+        return self.algorithms[algorithm].get("row", algorithm)
+
+    def cell(self, algorithm: str, problem: str) -> pd.Series:
+        return self.printed.loc[self.row(algorithm), problem]
+
+    def text(self, algorithm: str, problem: str) -> str:
+        """A cell as the source prints it."""
+        return " ± ".join(self.cell(algorithm, problem).filter(["value", "sd"]))
+
+    def duels(self, results: Results) -> list[tuple[str, str]]:
+        """The (algorithm, opponent) pairs of the source's scores that we have run."""
+        pairs = [(label, opponent) for label in self.scores for opponent in self.scores[label]]
+        return [pair for pair in pairs if set(pair) <= set(results.algorithms)]
+
+    def merit_grid(self) -> pd.DataFrame:
+        """The published values, signed so that higher is better."""
+        values = self.printed["value"].astype(float).unstack()[list(self.problems)]
+        return values * [1 if p["settings"]["maximize"] else -1 for p in self.problems.values()]
+
+    def own_instance(self, results: Results, problem: str) -> bool:
+        """Whether the source used an instance of this problem, and we another."""
+        instance = self.problems.get(problem, {}).get("instance")
+        return instance is not None and results.problems[problem]["instance_sha256"] != [instance]
+
+    def obstacles(self, results: Results) -> dict[tuple[str, str], tuple[str, str]]:
+        """For each cell that both tables have: why its values are unlike, if so, and details."""
+        found = {}
+        for algorithm in (label for label in results.algorithms if label in self.algorithms):
+            for problem in (label for label in results.problems if label in self.problems):
+                changed = [
+                    *unlike(self.algorithms[algorithm]["settings"], results.algorithms[algorithm]),
+                    *unlike(self.problems[problem]["settings"], results.problems[problem]),
+                ]
+                if changed:
+                    found[algorithm, problem] = OTHER_SETTINGS, ", ".join(changed)
+                else:
+                    own = self.own_instance(results, problem)
+                    found[algorithm, problem] = OTHER_INSTANCE if own else "", ""
+        return found
+
+
+def settings(entry: dict[str, Any]) -> dict[str, Any]:
+    """All that decides the runs of an entry of `Results`, in one flat mapping."""
+    ignored = ("parameters", "sweep", "targets", "record", "path")  # a file counts by its checksum
+    return {k: v for k, v in (entry["parameters"] | entry).items() if k not in ignored}
+
+
+def unlike(expected: dict[str, Any], entry: dict[str, Any]) -> list[str]:
+    """The names of the expected settings that an entry of `Results` does not have."""
+    actual = settings(entry)
+    return [key for key, value in expected.items() if actual.get(key) != value]
+
+
+def rounding(printed: str) -> float:
+    """Half a unit of the last printed digit."""
+    return 0.5 * 10.0 ** int(Decimal(printed).as_tuple().exponent)
+
+
+def source_of(experiment: str, folder: Path) -> Source:
+    """The published table that an experiment is read against; an empty one if there is none."""
+    for path in sorted(folder.glob("*.yaml")):
+        spec = YAML(typ="safe").load(path)
+        if experiment in spec.pop("experiments"):
+            return Source(**spec, printed=_printed(path.with_suffix(".csv"), spec["statistic"]))
+    return Source()
+
+
+def _printed(path: Path, statistic: str) -> pd.DataFrame:
+    table = pd.read_csv(path, dtype=str)
+    if statistic == "median":
+        table = table.melt("algorithm", var_name="problem")
+    return table.rename(columns={"mean": "value"}).set_index(["algorithm", "problem"])

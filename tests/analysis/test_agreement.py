@@ -1,0 +1,123 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from analysis.made_up import ROOT, as_published, set_values
+from herdlab.analysis import agreement, claims, published, statistics, summary
+from herdlab.experiments import experiment, plan
+
+
+def verdicts(made, source):
+    return agreement.compare(made, source).set_index(summary.CELL).verdict
+
+
+def test_the_papers_scores_follow_from_its_table():
+    _, source = as_published("table1")
+    scores = [
+        summary.score(summary.outcomes(source.merit_grid(), "HEA-max-p", opponent))
+        for opponent in ("PBIL", "SA", "LS")
+    ]
+    assert scores == ["5-3-3", "4-2-5", "9-0-2"]
+
+
+@pytest.mark.parametrize(("theirs", "level"), [(1, 19 / 21), (20, 0.95)])
+def test_prediction_intervals_cover_as_stated(theirs, level):
+    random = np.random.default_rng(0)
+    places = agreement.predict_median(np.arange(20), theirs)
+    ours = np.sort(random.exponential(size=(20_000, 20)))
+    medians = np.median(random.exponential(size=(20_000, theirs)), axis=1)
+
+    def coverage(low, high):
+        return np.mean((ours[:, low] <= medians) & (medians <= ours[:, high]))
+
+    assert places.level >= level - 1e-9
+    assert coverage(places.low, places.high) >= places.level - 0.005
+    assert coverage(places.low + 1, places.high - 1) < max(level, 0.97)
+
+
+def test_the_interval_of_a_mean_ends_where_welchs_test_rejects():
+    values = np.random.default_rng(0).normal(5, 2, 12)
+    for end in agreement.predict_mean(values, 30, 0.7)[:2]:
+        ours = values.mean(), values.std(ddof=1), 12
+        test = stats.ttest_ind_from_stats(*ours, end, 0.7, 30, equal_var=False)
+        assert test.pvalue == pytest.approx(0.05)
+
+
+@pytest.mark.parametrize(
+    ("printed", "value", "matches"),
+    [
+        ("0.20", 0.204, True),
+        ("0.20", 0.206, False),
+        ("0.00", 0.004, True),
+        ("95", 96, False),
+        ("1.03e-23", 1.034e-23, True),
+        ("1.03e-23", 1.04e-23, False),
+    ],
+)
+def test_rounding(printed, value, matches):
+    assert agreement.overlaps(printed, value, value) == matches
+
+
+def test_each_verdict_on_table1():
+    made, source = as_published("table1")
+    assert verdicts(made, source).value_counts().to_dict() == {"matches": 63, "other instance": 36}
+    # The published value is the lowest run: possible for one run, but not for a median of 20.
+    set_values(made, "HEA-max", "LA", np.linspace(4.09, 5, 20))
+    set_values(made, "HEA-max-p", "LA", np.linspace(3.89, 5, 20))
+    made.problems["MS"]["instance_sha256"] = [source.problems["MS"]["instance"]]
+    found = verdicts(made, source)
+    assert (found["HEA-max", "LA"], found["HEA-max-p", "LA"]) == ("matches", "differs")
+    assert found["SA", "MS"] == "matches"
+
+
+def test_a_mean_that_differs():
+    made, source = as_published("ga_pso", runs=30)
+    set_values(made, "PSO", "Rastrigin", np.linspace(60, 120, 30))
+    found = verdicts(made, source)
+    assert found[found != "matches"].to_dict() == {("PSO", "Rastrigin"): "differs"}
+
+
+@pytest.mark.parametrize("name", ["table1", "ga_pso"])
+def test_three_runs_are_too_few(name):
+    assert set(verdicts(*as_published(name, runs=3))) <= {"too few runs", "other instance"}
+
+
+@pytest.mark.parametrize(
+    "change", [{"budget": 1000}, {"n": 50}, {"mask": True}, {"target": 95}, {"noise": {"sd": 1}}]
+)
+def test_other_settings_are_not_compared(change):
+    made, source = as_published("table1")
+    made.problems["J5"] |= change
+    made.algorithms["PBIL"]["learning_rate"] = 0.1
+    cells = agreement.compare(made, source).set_index(summary.CELL)
+    assert (cells.verdict == "other settings").sum() == 9 + 11 - 1
+    assert cells.other_settings["SA", "J5"] == next(iter(change))
+
+
+def test_ranks_on_other_instances():
+    made, source = as_published("table1")
+    made.runs.loc[made.runs.problem == "NK", "value"] *= -1
+    columns = agreement.rank_agreement(agreement.compare(made, source)).set_index("problem")
+    assert columns.tau.tolist() == pytest.approx([1, 1, -1, 1])
+    assert columns.agrees.to_dict() == {"BQP": True, "MS": True, "NK": False, "EP": True}
+
+
+def test_only_the_sources_instances_can_contradict_a_score():
+    made, source = as_published("table1")
+    for problem in ("J10", "BQP"):
+        set_values(made, "HEA-max-p", problem, 0)
+    made.algorithms["LS"]["name"] = "random_search"
+    duels = claims.duels(made, source, statistics.pairwise(made))
+    contradicted = duels.loc[duels.contradicted, ["opponent", "problem"]]
+    assert contradicted.to_numpy().tolist() == [["PBIL", "J10"], ["SA", "J10"]]
+
+
+@pytest.mark.parametrize("name", ["table1", "ga_pso"])
+def test_the_shipped_experiments_have_the_recorded_settings_and_no_others(name):
+    ours = plan.summary(experiment.read(ROOT / f"config/experiments/{name}.yaml"))
+    _, source = as_published(name)
+    for side in ("algorithms", "problems"):
+        for label, entry in ours[side].items():
+            recorded = getattr(source, side)[label]["settings"]
+            assert published.unlike(recorded, entry) == ["maximize"] * (side == "problems")
+            assert set(entry["parameters"]) - set(recorded) <= {"seed", "path"}
