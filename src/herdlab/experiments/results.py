@@ -60,9 +60,9 @@ def load(folder: str | Path) -> Results:
     provenance = json.loads(_verified(folder / "provenance.json", header["provenance_sha256"]))
     runs = pd.read_csv(
         io.BytesIO(_verified(folder / "runs.csv", provenance["runs_sha256"])),
-        dtype={"algorithm": str, "problem": str, "solution": str, "value": float},
+        dtype={"algorithm": str, "problem": str, "solution": str},
         keep_default_na=False,
-        float_precision="round_trip",
+        converters={"value": float},  # exact, which not every version of pandas is
     )
     for column in ("algorithm", "problem"):
         labels = {spreadsheet_text(label): label for label in provenance[column + "s"]}

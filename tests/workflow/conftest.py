@@ -1,0 +1,77 @@
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from herdlab import scaffold
+
+TINY = Path(__file__).with_name("tiny.yaml").read_text(encoding="utf-8")
+
+
+class Workspace:
+    """A project whose only experiment is `tiny`, in a folder with an awkward name."""
+
+    def __init__(self, parent):
+        self.folder = parent / "mes expériences"
+        scaffold.init(self.folder)
+        for shipped in self.folder.glob("config/experiments/*"):
+            shipped.unlink()
+        self.env = dict(os.environ)
+        self.experiment(TINY)
+
+    def __truediv__(self, name):
+        return self.folder / name
+
+    def write(self, name, text):
+        (self / name).parent.mkdir(parents=True, exist_ok=True)
+        (self / name).write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+
+    def experiment(self, text):
+        self.text = textwrap.dedent(text)
+        self.write("config/experiments/tiny.yaml", text)
+
+    def start(self, *arguments, target="results/tiny/runs.csv", cores=2, under=()):
+        return subprocess.Popen(
+            [*under, sys.executable, "-m", "snakemake", target, f"--cores={cores}", *arguments],
+            cwd=self.folder,
+            env=self.env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            start_new_session=True,
+        )
+
+    def snakemake(self, *arguments, fails=False, **options):
+        process = self.start(*arguments, **options)
+        output = process.communicate()[0]
+        assert bool(process.returncode) == fails, output
+        return output
+
+    def blocks(self):
+        files = self.folder.glob("results/.store/*/*.npz")
+        return {(file.relative_to(self.folder), file.stat().st_mtime_ns) for file in files}
+
+    def computed(self, *arguments, **options):
+        """Run the workflow, and return the seeds of each block that it wrote."""
+        before = self.blocks()
+        self.snakemake(*arguments, **options)
+        return sorted(file.stem for file, _ in self.blocks() - before)
+
+    def runs(self):
+        return (self / "results/tiny/runs.csv").read_bytes()
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """An undisturbed run of the tiny experiment, which tests only read."""
+    workspace = Workspace(tmp_path_factory.mktemp("finished"))
+    workspace.snakemake()
+    return workspace

@@ -1,0 +1,82 @@
+import gzip
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+import herdlab
+from herdlab.experiments import download
+
+INSTANCE = gzip.compress(b"p cnf 3 2\n1 0\n-2 3 0\n", mtime=0)
+SHA256 = hashlib.sha256(INSTANCE).hexdigest()
+
+
+@pytest.fixture
+def server(monkeypatch, workspace):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.requests.append(self.path)
+            self.send_response(404 if "missing" in self.path else 200)
+            self.end_headers()
+            self.wfile.write(INSTANCE[:-1] if "short" in self.path else INSTANCE)
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    workspace.env["no_proxy"] = "127.0.0.1"
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def use(workspace, server, extra="", runs=1):
+    workspace.experiment(f"""
+        budget: 50
+        runs: {runs}
+        algorithms:
+          SA: {{name: annealing}}
+        problems:
+          MS:
+            name: maxsat
+            url: {server.url}/an instance.cnf.gz?a=1&b=2
+            sha256: {SHA256.upper()}
+            {extra}
+    """)
+
+
+def test_an_instance_is_downloaded_once(workspace, server):
+    use(workspace, server)
+    workspace.snakemake()
+    use(workspace, server, runs=2)
+    assert workspace.computed() == ["1-1"]
+    assert server.requests == ["/an%20instance.cnf.gz?a=1&b=2"]
+    results = herdlab.load(workspace / "results/tiny")
+    assert results.runs.value.tolist() == [2, 2]
+    assert results.problems["MS"]["instance_sha256"] == [SHA256]
+
+    next(workspace.folder.glob("downloads/*/*")).write_bytes(b"damaged")
+    assert "delete it to download it again" in workspace.snakemake(fails=True)
+
+
+def test_a_local_copy_serves_instead(workspace, server):
+    workspace.write("instances/deep/an_instance.cnf.gz", "the right name, but other bytes")
+    (workspace / "instances/deep/copy").write_bytes(INSTANCE)
+    use(workspace, server)
+    assert workspace.computed() == ["0-0"]
+    use(workspace, server, "path: instances/deep/copy")
+    assert workspace.computed() == []
+    use(workspace, server, "path: instances/deep/an_instance.cnf.gz")
+    assert f"not {SHA256}" in workspace.snakemake(fails=True)
+    assert server.requests == []
+
+
+@pytest.mark.parametrize(
+    ("name", "limit", "cause"),
+    [("short", 99, f"not {SHA256}"), ("missing", 99, "404"), ("large", 9, "exceeds the limit")],
+)
+def test_a_bad_download_leaves_no_file(server, tmp_path, monkeypatch, name, limit, cause):
+    monkeypatch.setattr(download, "MAX_BYTES", limit)
+    with pytest.raises(ValueError, match=cause):
+        download.fetch(f"{server.url}/{name}", tmp_path / SHA256 / name, tmp_path / "none")
+    assert not any((tmp_path / SHA256).iterdir())

@@ -1,0 +1,107 @@
+"""Never stale, never wasteful."""
+
+import shutil
+from pathlib import Path
+
+import herdlab
+
+SMALL = """
+budget: 50
+runs: 2
+algorithms:
+  SA: {name: annealing}
+problems:
+  A: {name: labs, n: 10}
+  B: {name: jump, n: 10, gap: 2}
+"""
+OWN_ALGORITHM = """
+import herdlab
+import numpy as np
+
+class Constant(herdlab.Algorithm):
+    def search(self, evaluator):
+        evaluator.score(np.full(evaluator.n, 0, np.uint8))
+"""
+
+
+def values(workspace, problem):
+    return herdlab.load(workspace / "results/tiny").runs.query("problem == @problem").value.tolist()
+
+
+def test_only_what_is_new_is_computed(workspace):
+    workspace.experiment(SMALL)
+    assert workspace.computed() == ["0-1", "0-1"]
+    first = workspace.runs()
+
+    workspace.experiment(SMALL.replace("runs: 2", "runs: 5") + "  C: {name: labs, n: 11}")
+    assert workspace.computed("--config", "block_size=3") == ["0-2", "2-4", "2-4", "3-4"]
+
+    head, a, b, _ = SMALL.rsplit("\n", 3)
+    workspace.experiment("\n".join([head, b, a.replace("A:", "Z:")]))
+    assert workspace.computed() == []
+    assert herdlab.load(workspace / "results/tiny").runs.problem.tolist() == ["B", "B", "Z", "Z"]
+
+    # Back to the first state, in another place, without Snakemake's own records.
+    workspace.folder = workspace.folder.rename(workspace.folder.with_name("moved"))
+    shutil.rmtree(workspace / ".snakemake")
+    workspace.experiment(SMALL)
+    assert workspace.computed() == []
+    assert workspace.runs() == first
+
+    (workspace / "config/experiments/tiny.yaml").touch()
+    assert "Nothing to be done" in workspace.snakemake()
+    assert "Cells deleted: 1" in workspace.snakemake(target="prune")
+    assert workspace.computed("--forcerun", "collect") == []
+
+
+def test_experiments_share_their_cells(workspace):
+    workspace.experiment(SMALL)
+    workspace.write("config/experiments/more runs.yml", SMALL.replace("runs: 2", "runs: 3"))
+    blocks = workspace.computed("--forcerun", "results/more runs/runs.csv")
+    assert blocks in (["0-1", "0-1", "2-2", "2-2"], ["0-2", "0-2"])
+    assert len(herdlab.load(workspace / "results/more runs").runs) == 6
+
+
+def test_an_edited_file_of_the_user_reruns_its_cells_alone(workspace):
+    workspace.write("mine.py", OWN_ALGORITHM)
+    workspace.write("f.py", "def f(x):\n    return 1 + x.sum()")
+    workspace.write("a.cnf", "p cnf 2 2\n1 0\n2 0")
+    workspace.experiment("""
+        budget: 50
+        runs: 1
+        algorithms:
+          SA: {name: annealing}
+          Mine: {name: mine.py:Constant}
+        problems:
+          F: {name: f.py:f, n: 2, maximize: true}
+          File: {name: maxsat, path: a.cnf}
+    """)
+    assert len(workspace.computed()) == 4
+    assert values(workspace, "F") == [3, 1]
+
+    workspace.write("f.py", "def f(x):\n    return 2 + x.sum()")
+    assert len(workspace.computed()) == 2
+    assert values(workspace, "F") == [4, 2]
+
+    workspace.write("mine.py", OWN_ALGORITHM.replace(", 0,", ", 1,"))
+    assert len(workspace.computed()) == 2
+    assert values(workspace, "File") == [2, 2]
+
+    workspace.write("a.cnf", "p cnf 2 2\n1 0\n-2 0")
+    assert len(workspace.computed()) == 2
+    assert values(workspace, "File") == [2, 1]
+
+
+def test_an_edited_kernel_reruns_its_cells_alone(workspace, tmp_path):
+    package = shutil.copytree(Path(herdlab.__file__).parent, tmp_path / "source/herdlab")
+    workspace.env["PYTHONPATH"] = str(package.parent)
+    workspace.experiment(SMALL)
+    workspace.snakemake()
+
+    for source in package.rglob("*.py"):
+        source.touch()
+    assert "Nothing to be done" in workspace.snakemake()
+    for name, reruns in [("algorithms/pbil", 0), ("problems/jump", 1), ("core/random", 2)]:
+        with (package / f"{name}.py").open("a") as source:
+            source.write("EDITED = True\n")
+        assert len(workspace.computed()) == reruns
