@@ -38,8 +38,8 @@ def wait_for(condition, process):
 
 
 def test_ten_kills_change_no_bit(workspace, finished):
-    rng = random.Random(0)
-    for kill in range(10):
+    rng, kill = random.Random(0), 0
+    while kill < 10:
         before = len(workspace.blocks())
         process = workspace.start("--config", "block_size=1")
         if kill % 3:  # among the jobs, however slow the machine is
@@ -48,10 +48,14 @@ def test_ten_kills_change_no_bit(workspace, finished):
         with contextlib.suppress(ProcessLookupError):
             # Every other kill spares the workers, which then run beside the next attempt.
             (os.killpg if kill % 2 else os.kill)(process.pid, signal.SIGKILL)
-        process.wait()
+        assert process.wait() in (0, -signal.SIGKILL), process.stdout.read()
         process.stdout.close()
         if (workspace / "results/tiny/runs.csv").exists():
             assert workspace.runs() == finished.runs()
+        if process.returncode:
+            kill += 1
+        else:  # it finished first
+            shutil.rmtree(workspace / "results", ignore_errors=True)
     workspace.snakemake()
     assert workspace.runs() == finished.runs()
     assert len(herdlab.load(workspace / "results/tiny").runs) == 18
@@ -127,7 +131,7 @@ def test_a_mistake_in_the_configuration_is_one_line_and_deletes_nothing(workspac
         (workspace / f"config/experiments/{name}.yaml").unlink()
 
 
-@pytest.mark.parametrize("kilobytes", [100, 180])
+@pytest.mark.parametrize("kilobytes", [70, 130])
 def test_a_full_disk_loses_nothing(workspace, finished, kilobytes):
     """The workflow runs on a tiny private disk, and resumes from a copy of what it left there."""
     private = ["unshare", "--map-root-user", "--mount"]

@@ -25,7 +25,7 @@ def checked(function, *arguments):
 
 def target_name(experiment):
     if workflow.is_rule(experiment):
-        sys.exit(f"Error: {PROJECT.files[experiment]}: a rule has this name: rename the file")
+        sys.exit(f"Error: {PROJECT.files[experiment]}: that is the name of a rule; rename the file")
     return experiment
 
 

@@ -78,13 +78,8 @@ class Document:
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
             raise self._error_at(line, "this is not UTF-8: save the file as UTF-8") from None
-        lines = [line.rstrip() for line in re.split(r"\r\n?|\n", text)]
-        indents = [
-            line[0] if line[:1].isspace() and line.lstrip()[0] != "#" else "" for line in lines
-        ]
-        if "\t" in indents and " " in indents:
-            raise self._error_at(indents.index("\t") + 1, "indent with spaces or tabs, not both")
-        return "\n".join(line.expandtabs(2) for line in lines) + "\n"
+        # YAML refuses tabs. Read as the wrong depth, they would leave a key where it is unknown.
+        return "".join(line.rstrip().expandtabs(4) + "\n" for line in re.split(r"\r\n?|\n", text))
 
     def _check(self, root: Node) -> None:
         nodes = [root]

@@ -1,5 +1,6 @@
 """One job: run a block of seeds of one cell, and store it. It imports as little as it can."""
 
+import gc
 import json
 import os
 import platform
@@ -98,6 +99,7 @@ def _machine(problem_name: str) -> dict[str, str]:
 
 
 if __name__ == "__main__":
+    gc.freeze()  # the collector need not search the imported modules, now or on exit
     job_file, first, last = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
     described = json.loads(job_file.read_bytes())
     print(f"{described['label']}, seeds {first} to {last}", flush=True)
