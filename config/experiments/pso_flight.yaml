@@ -1,9 +1,7 @@
 title: A swarm in two dimensions
 description: One short run of the reconstructed PSO of the lecture, with its positions recorded.
-
 runs: 1
 generations: 60
-
 algorithms:
   PSO:
     name: pso
@@ -16,6 +14,5 @@ algorithms:
     velocity_range: 5.12
     boundary: none
     record: [positions]
-
 problems:
   Rastrigin: {name: rastrigin, n: 2, bounds: [-5.12, 5.12]}

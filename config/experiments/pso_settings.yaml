@@ -1,23 +1,16 @@
 title: PSO's inertia and neighbourhood
-description: The reconstructed PSO of the lecture, with one setting changed at a time.
-
+description: The reconstructed PSO of the lecture, over a grid of these two settings.
 runs: 30
 generations: 400
-
 algorithms:
-  PSO: &pso
+  PSO:
     name: pso
     population: 20
-    inertia: 0.6
     personal_weight: 1.2
     neighbourhood_weight: 1.2
     topology: ring
-    neighbours: 3
     velocity_range: 5.12
     boundary: none
-    sweep: {inertia: [0.3, 0.6, 0.75, 0.9]}
-  PSO ring: {<<: *pso, sweep: {neighbours: [3, 7, 20]}}
-
+    sweep: {inertia: [0.3, 0.6, 0.85], neighbours: [3, 7, 20]}
 problems:
-  Sphere: {name: sphere, n: 30, bounds: [-5.12, 5.12]}
   Rastrigin: {name: rastrigin, n: 30, bounds: [-5.12, 5.12]}

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from analysis.made_up import ROOT, as_published, set_values
 from scipy import stats
 
-from analysis.made_up import ROOT, as_published, set_values
 from herdlab.analysis import agreement, claims, published, statistics, summary
 from herdlab.experiments import experiment, plan
 
@@ -75,6 +75,19 @@ def test_a_mean_that_differs():
     set_values(made, "PSO", "Rastrigin", np.linspace(60, 120, 30))
     found = verdicts(made, source)
     assert found[found != "matches"].to_dict() == {("PSO", "Rastrigin"): "differs"}
+
+
+def test_a_miss_is_decisive_only_beyond_the_corrected_interval():
+    made, source = as_published("table1")
+    set_values(made, "SA", "LA", np.linspace(4.72, 5, 20))
+    set_values(made, "LS", "LA", np.linspace(4.5, 5, 20))
+    set_values(made, "HEA-max", "LA", np.linspace(4.5, 5, 20))  # one run may always be luck
+    misses = agreement.compare(made, source).query("verdict == 'differs'")
+    assert misses.set_index("algorithm").decisive.to_dict() == {
+        "SA": False,
+        "LS": True,
+        "HEA-max": False,
+    }
 
 
 @pytest.mark.parametrize("name", ["table1", "ga_pso"])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-
 from analysis.made_up import results
+
 from herdlab.analysis import anytime
 
 

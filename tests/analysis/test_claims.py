@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from analysis.made_up import results
+
 from herdlab.analysis import claims, herding_law
 from herdlab.analysis.pages import blocks
 
@@ -15,6 +15,7 @@ def hea_run(turn, last_improvement=1, **parameters):
     made = results({("HEA", "f"): [1]}, traces={("HEA", "f", 0): trace})
     defaults = {"herding": "max", "permute": False, "population": 10, "learning_rate": 1e-3}
     made.algorithms["HEA"] |= {"name": "hea", "parameters": defaults | {"decay": None} | parameters}
+    made.runs["generations"] = GENERATIONS[-1]
     made.records["HEA", "f", 0] = {
         "generation": GENERATIONS,
         "evaluations": 10 * (GENERATIONS + 1),
@@ -24,8 +25,8 @@ def hea_run(turn, last_improvement=1, **parameters):
 
 
 def test_onset_is_the_lowest_point_before_the_first_doubling():
-    assert claims.onset(np.array([8, 4, 5, 3, 7, 1])) == 3
-    assert claims.onset(np.array([8, 4, 7.9, 3])) is None
+    assert claims.divergence(GENERATIONS, np.array([8, 4, 5, 3, 4, 7, 1])) == (30, 50)
+    assert np.isnan(claims.divergence(GENERATIONS, np.array([8, 4, 7.9, 3]))).all()
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ import subprocess
 
 import numpy as np
 import pytest
+from analysis.made_up import AWKWARD, as_published, results
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.made_up import AWKWARD, as_published, results
 from herdlab.analysis import iohprofiler, notation, tables
 from herdlab.analysis.published import Source
 

@@ -4,10 +4,10 @@ from math import comb
 import numpy as np
 import pandas as pd
 import pytest
+from analysis.made_up import results
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.made_up import results
 from herdlab.analysis import statistics, summary
 
 few_runs = st.lists(st.integers(0, 3), min_size=2, max_size=5)

@@ -27,19 +27,19 @@ class Interval(NamedTuple):
     level: float
 
 
-def predict_median(values: np.ndarray, runs: int) -> Interval:
+def predict_median(values: np.ndarray, runs: int, alpha: float = ALPHA) -> Interval:
     """Where the median of `runs` further runs falls, whatever the distribution.
 
     The number of our values below the r-th of them is beta-binomial. The interval is the
-    narrowest pair of order statistics that reaches 1 - ALPHA, or else the whole range.
+    narrowest pair of order statistics that reaches 1 - alpha, or else the whole range.
     """
     ordered, r = np.sort(values), (runs + 1) // 2
     tails = stats.betabinom.cdf(np.arange(len(ordered)), len(ordered), r, runs - r + 1)
-    trimmed = max(int(np.sum(tails <= ALPHA / 2)) - 1, 0)
+    trimmed = max(int(np.sum(tails <= alpha / 2)) - 1, 0)
     return Interval(ordered[trimmed], ordered[-1 - trimmed], max(1 - 2 * tails[trimmed], 0))
 
 
-def predict_mean(values: np.ndarray, runs: int, sd: float) -> Interval:
+def predict_mean(values: np.ndarray, runs: int, sd: float, alpha: float = ALPHA) -> Interval:
     """Where a mean of `runs` runs with standard deviation `sd` falls: Welch's interval."""
     mean = values.mean()
     if len(values) < FEWEST_RUNS_FOR_A_MEAN:
@@ -47,10 +47,10 @@ def predict_mean(values: np.ndarray, runs: int, sd: float) -> Interval:
     sizes = np.array([len(values), runs])
     variances = np.array([values.var(ddof=1), sd**2]) / sizes
     if not (total := variances.sum()):
-        return Interval(mean, mean, 1 - ALPHA)
+        return Interval(mean, mean, 1 - alpha)
     freedom = 1 / np.sum((variances / total) ** 2 / (sizes - 1))
-    low, high = stats.t.interval(1 - ALPHA, freedom, mean, np.sqrt(total))
-    return Interval(low, high, 1 - ALPHA)
+    low, high = stats.t.interval(1 - alpha, freedom, mean, np.sqrt(total))
+    return Interval(low, high, 1 - alpha)
 
 
 def overlaps(printed: str, low: float, high: float) -> bool:
@@ -64,36 +64,36 @@ def verdict(printed: str, interval: Interval) -> str:
     return MATCHES if overlaps(printed, interval.low, interval.high) else DIFFERS
 
 
+def predict(values: np.ndarray, source: Source, cell: tuple[str, str], alpha: float) -> Interval:
+    runs = source.algorithms[cell[0]]["runs"]
+    if source.statistic == "mean":
+        return predict_mean(values, runs, float(source.cell(*cell)["sd"]), alpha)
+    return predict_median(values, runs, alpha)
+
+
 def compare(results: Results, source: Source) -> pd.DataFrame:
-    """A row for each cell that both tables have: both values, our interval and the verdict."""
+    """A row for each cell that both tables have: both values, our interval and the verdict.
+
+    A miss is `decisive` if it remains under Bonferroni's correction over the comparable cells.
+    """
     samples, estimates = summary.samples(results), summary.grid(results, source.statistic)
+    obstacles = source.obstacles(results)
+    strict = ALPHA / max(sum(not obstacle for obstacle, _ in obstacles.values()), 1)
     rows = []
-    for cell, (obstacle, details) in source.obstacles(results).items():
-        values, printed, runs = (
-            samples[cell],
-            source.cell(*cell),
-            source.algorithms[cell[0]]["runs"],
-        )
-        if source.statistic == "mean":
-            interval = predict_mean(values, runs, float(printed["sd"]))
-        else:
-            interval = predict_median(values, runs)
-        in_range = overlaps(printed["value"], values.min(), values.max())
-        judged = obstacle or verdict(printed["value"], interval)
-        ours = estimates.loc[cell], *interval, in_range
-        rows.append((*cell, printed["value"], *ours, judged, details))
-    columns = ["published", "estimate", *Interval._fields, "in_range", "verdict", "other_settings"]
-    return pd.DataFrame(rows, columns=[*summary.CELL, *columns])
+    for cell, (obstacle, details) in obstacles.items():
+        values, printed = samples[cell], source.cell(*cell)["value"]
+        interval, wide = (predict(values, source, cell, alpha) for alpha in (ALPHA, strict))
+        judged = obstacle or verdict(printed, interval)
+        decisive = judged == DIFFERS == verdict(printed, wide) and wide.level >= 1 - strict
+        ours = estimates.loc[cell], *interval, overlaps(printed, values.min(), values.max())
+        rows.append((*cell, printed, *ours, judged, decisive, details))
+    columns = ["published", "estimate", *Interval._fields, "in_range", "verdict", "decisive"]
+    return pd.DataFrame(rows, columns=[*summary.CELL, *columns, "other_settings"])
 
 
 def judged(cells: pd.DataFrame) -> pd.DataFrame:
     """The cells that could be compared by value."""
     return cells[cells.verdict.isin([MATCHES, DIFFERS])]
-
-
-def chance_misses(cells: pd.DataFrame) -> float:
-    """How many cells a faithful reproduction would miss on average, at most."""
-    return float((1 - judged(cells).level).sum())
 
 
 def rank_agreement(cells: pd.DataFrame) -> pd.DataFrame:

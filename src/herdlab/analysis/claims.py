@@ -27,18 +27,26 @@ def slopes(law: pd.DataFrame) -> pd.DataFrame:
     return table.assign(holds=(table.slope - table.claimed).abs() <= SLOPE_TOLERANCE)
 
 
-def onset(discrepancy: np.ndarray) -> int | None:
-    """The snapshot at which a run turns to diverge: its lowest point before the first doubling."""
-    risen = np.flatnonzero(discrepancy > RISE * np.minimum.accumulate(discrepancy))
-    return int(np.argmin(discrepancy[: risen[0]])) if len(risen) else None
+def rises(discrepancy: np.ndarray) -> np.ndarray:
+    """Each discrepancy as a multiple of the lowest so far."""
+    return discrepancy / np.minimum.accumulate(discrepancy)
+
+
+def divergence(generations: np.ndarray, discrepancy: np.ndarray) -> tuple[float, float]:
+    """The generations of the onset (the lowest point before) and of the first doubling, or NaN."""
+    risen = np.flatnonzero(rises(discrepancy) > RISE)
+    if not len(risen):
+        return np.nan, np.nan
+    return generations[np.argmin(discrepancy[: risen[0]])], generations[risen[0]]
 
 
 def divergences(results: Results) -> pd.DataFrame:
     """A row for each HEA run that recorded its discrepancy; times are in generations.
 
-    `onset` is NaN for a run that does not diverge, and `decay` for a constant rate.
+    `onset` and `diverged` are NaN if the run does not diverge; `decay`, if its rate is constant.
     """
     last_improvement = results.traces.groupby(RUN).evaluation.max()
+    generations = results.runs.set_index(RUN).generations.to_dict()
     rows = []
     for run, record in results.records.items():
         if results.algorithms[run[0]]["name"] != "hea" or "discrepancy" not in record:
@@ -46,26 +54,21 @@ def divergences(results: Results) -> pd.DataFrame:
         hea = results.algorithms[run[0]]["parameters"]
         if hea["learning_rate"] is None and hea["decay"] is None:
             continue  # its schedule follows from the budget, and is not stored
-        at, last = onset(record["discrepancy"]), last_improvement[run]
-        rows.append(
-            dict(zip(RUN, run, strict=True))
-            | {
-                "variant": variant(hea["herding"], hea["permute"]),
-                "rate": hea["learning_rate"] or np.nan,
-                "decay": hea["decay"] or np.nan,
-                "claimed": 0.25 if hea["permute"] and hea["herding"] != "spin" else 1.0,
-                "generations": record["generation"][-1],
-                "onset": np.nan if at is None else record["generation"][at],
-                "last_improvement": last / hea["population"],
-                "improves_after": at is not None and last > record["evaluations"][at],
-            }
+        claimed = 0.25 if hea["permute"] and hea["herding"] != "spin" else 1.0
+        schedule = hea["learning_rate"] or np.nan, hea["decay"] or np.nan
+        times = (
+            generations[run],
+            *divergence(record["generation"], record["discrepancy"]),
+            (last_improvement[run] - 1) // hea["population"],
         )
-    columns = ["variant", "rate", "decay", "claimed", "generations", "onset", "last_improvement"]
-    return pd.DataFrame(rows, columns=[*RUN, *columns, "improves_after"])
+        kind = variant(hea["herding"], hea["permute"]), claimed, *schedule
+        rows.append((*run, *kind, *times, rises(record["discrepancy"]).max()))
+    columns = ["rate", "decay", "generations", "onset", "diverged", "last_improvement", "rise"]
+    return pd.DataFrame(rows, columns=[*RUN, "variant", "claimed", *columns])
 
 
 def onsets(runs: pd.DataFrame) -> pd.DataFrame:
-    """By variant and constant rate: onset × α over the runs (infinite if none), and the claim.
+    """By problem, constant rate and variant: onset × α (infinite if none), and the claim.
 
     Runs that end before the claimed onset could show are left out.
     """
@@ -73,26 +76,36 @@ def onsets(runs: pd.DataFrame) -> pd.DataFrame:
         runs.decay.isna() & (runs.generations * runs.rate >= ONSET_TOLERANCE * runs.claimed)
     ]
     runs = runs.assign(scaled=(runs.onset * runs.rate).fillna(np.inf))
-    cases = runs.groupby(["variant", "rate", "claimed"], sort=False).scaled
+    cases = runs.groupby(["problem", "rate", "variant", "claimed"], sort=False).scaled
     table = cases.agg(onset="median", low="min", high="max").reset_index()
     ratio = table.onset / table.claimed
     return table.assign(holds=ratio.between(1 / ONSET_TOLERANCE, ONSET_TOLERANCE))
 
 
 def late_improvements(runs: pd.DataFrame) -> pd.DataFrame:
-    """By variant: how many of the diverging runs at a constant rate improve afterwards."""
-    diverging = runs[runs.decay.isna() & runs.onset.notna()].groupby("variant", sort=False)
-    table = diverging.improves_after.agg(runs="size", events="sum").reset_index()
+    """By variant: how many of the diverging runs at a constant rate improve afterwards, and
+    how many do so after k = 1/α.
+    """
+    runs = runs[runs.decay.isna() & runs.diverged.notna()]
+    late = runs.assign(
+        events=runs.last_improvement > runs.diverged,
+        past_inverse_rate=runs.last_improvement * runs.rate > 1,
+        runs=1,
+    )
+    counts = ["runs", "events", "past_inverse_rate"]
+    table = late.groupby("variant", sort=False, as_index=False)[counts].sum()
     return table.assign(holds=table.events <= ALMOST_NEVER * table.runs)
 
 
 def decaying_divergences(runs: pd.DataFrame) -> pd.DataFrame:
-    """By variant: how many runs at a decaying rate diverge.
+    """By variant: how many runs at a decaying rate diverge, and the largest rise of any.
 
     k·α peaks at k = τ, so runs that end before 2τ show nothing and are left out.
     """
     decaying = runs[runs.generations >= 2 * runs.decay].groupby("variant", sort=False)
-    table = decaying.onset.agg(runs="size", events="count").reset_index()
+    table = decaying.agg(
+        runs=("onset", "size"), events=("onset", "count"), rise=("rise", "max")
+    ).reset_index()
     return table.assign(holds=table.events == 0)
 
 

@@ -43,9 +43,9 @@ def merit_grid(results: Results, statistic: str = "median") -> pd.DataFrame:
 
 def describe(results: Results) -> pd.DataFrame:
     """A row for each cell: number of runs, mean, standard deviation and five-number summary."""
-    table = results.runs.groupby(CELL, sort=False)["value"].describe()
-    names = {"count": "runs", "std": "sd", "25%": "q1", "50%": "median", "75%": "q3"}
-    return table.rename(columns=names).astype({"runs": int}).reset_index()
+    cells = results.runs.groupby(CELL, sort=False)["value"]
+    table = cells.agg(runs="size", mean="mean", sd="std", min="min", median="median", max="max")
+    return table.assign(q1=cells.quantile(0.25), q3=cells.quantile(0.75)).reset_index()
 
 
 def mean_ranks(merit: pd.DataFrame) -> pd.Series:

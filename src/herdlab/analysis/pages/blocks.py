@@ -12,7 +12,8 @@ from herdlab.analysis.notation import html_numbers
 TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
-HOLDS, MOSTLY, MIXED, FAILS, UNTESTED = "holds", "mostly holds", "mixed", "fails", "not tested"
+VERDICTS = "holds", "mostly holds", "mixed", "fails", "not tested"
+HOLDS, MOSTLY, MIXED, FAILS, UNTESTED = VERDICTS
 
 
 class Html(Markup):
@@ -49,6 +50,10 @@ class Cell:
     hint: str = ""
 
 
+def untested(claim: str, link: str = "") -> Claim:
+    return Claim(Finding(claim, UNTESTED, "No run has the settings that it is about.", link))
+
+
 def verdict(cases: Iterable[bool]) -> str:
     """One word for the share of cases that hold: all, two thirds, over a third, or fewer."""
     cases = list(cases)
@@ -71,10 +76,11 @@ def text(template: str, *arguments: Any) -> Html:
 
 
 def listing(items: Iterable[str], most: int = 6) -> Html:
-    """Items in a sentence, and the number of those past `most`."""
+    """Items in a sentence. Several past `most` are only counted."""
     items = list(items)
-    rest = [f"{len(items) - most} more"] if len(items) > most else []
-    return Html(", ").join(items[:most] + rest) or Html("none")
+    if len(items) > most + 1:
+        items[most:] = [f"and {len(items) - most} more"]
+    return Html(", ").join(items) or Html("none")
 
 
 def tone(outcome: float) -> str:

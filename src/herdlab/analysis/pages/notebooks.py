@@ -67,7 +67,7 @@ def content(executed: NotebookNode) -> tuple[str, str]:
     for cell in executed.cells:
         if cell.cell_type == "code":  # warnings stay in the notebook
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
-    hidden = ("input", "input_prompt", "output_prompt", "anchor_links")
+    hidden = ("input", "input_prompt", "output_prompt")
     exporter = HTMLExporter(template_name="basic", **{f"exclude_{part}": True for part in hidden})
     summaries = (
         output.data["text/html"]

@@ -1,22 +1,18 @@
-"""The paper's other claims. Each function gives a finding, and the figure and table behind it."""
+"""The paper's claims on herding and the learning rate."""
 
 from typing import Any
 
 import pandas as pd
 from scipy import stats
 
-from herdlab.analysis import claims, summary
+from herdlab.analysis import claims
 from herdlab.analysis.herding_law import INDEPENDENT
-from herdlab.analysis.notation import html, html_numbers, number
+from herdlab.analysis.notation import html, html_numbers
 from herdlab.analysis.pages import blocks
 from herdlab.analysis.pages.blocks import Cell, Claim, Finding, Html, listing, table, text
 from herdlab.analysis.pages.page import Page
 from herdlab.analysis.plots import claims as plots
 from herdlab.experiments.results import Results
-
-
-def _untested(claim: str, link: str) -> Claim:
-    return Claim(Finding(claim, blocks.UNTESTED, "No run has the settings that it is about.", link))
 
 
 def _case(holds: bool, value: str, below: str = "") -> Cell:
@@ -35,9 +31,20 @@ def _grid(cells: dict[tuple[Any, str], Cell], caption: str) -> Html:
     return table(["", *map(html, variants)], rows, caption)
 
 
-def _exceptions(cases: pd.DataFrame, column: str = "variant") -> Html:
-    failing = cases[column][~cases.holds].unique()
-    return text(" Not for {}.", listing(map(html, failing))) if len(failing) else Html()
+def _exceptions(cases: pd.DataFrame, who: str = "variant", where: str = "", noun: str = "") -> Html:
+    """Who the failing cases are about; and where, if not everywhere."""
+    failing = cases[~cases.holds]
+    if failing.empty:
+        return Html()
+    told = text(" Not for {}", listing(map(html, failing[who].unique())))
+    if where and failing[where].nunique() < cases[where].nunique():
+        told += text(" on {}{}", listing(map(html, failing[where].unique())), noun)
+    return told + "."
+
+
+def _scope(runs: pd.DataFrame) -> Html:
+    problems = runs.problem.unique()
+    return text("On {}", html(problems[0]) if len(problems) == 1 else f"{len(problems)} functions")
 
 
 def herding_law(page: Page, link: str = "") -> Claim:
@@ -48,7 +55,7 @@ def herding_law(page: Page, link: str = "") -> Claim:
         "Log-log slopes: <b>{}</b> for herding, <b>{}</b> for independent samples.{}",
         _span(herded.min(), herded.max()),
         _span(drawn.min(), drawn.max()),
-        _exceptions(cases, "sampler"),
+        _exceptions(cases, "sampler", "target", " targets"),
     )
     cells = {
         (c.target.capitalize(), c.sampler): _case(
@@ -71,15 +78,17 @@ def divergence(page: Page, results: Results, link: str = "") -> Claim:
     claim = "At a constant rate, HEA diverges at k = 1/α, or 1/(4α)"
     runs = claims.divergences(results)
     if (cases := claims.onsets(runs)).empty:
-        return _untested(claim, link)
+        return blocks.untested(claim, link)
     measured = [
         text("<b>{}</b> where {:g} is claimed", _span(own.onset.min(), own.onset.max()), claimed)
         for claimed, own in cases.groupby("claimed", sort=False)
     ]
     counts = cases.holds.sum(), len(cases)
-    evidence = text("Onset k·α: {}. {} of {} cases hold.", listing(measured), *counts)
+    evidence = text(
+        "{}, k·α at the onset is {}. {} of {} cases hold.", _scope(runs), listing(measured), *counts
+    )
     cells = {
-        (text("α = {}", html_numbers(number(c.rate))), c.variant): _case(
+        (text("{}, α = {}", html(c.problem), html_numbers(f"{c.rate:.1e}")), c.variant): _case(
             c.holds, _span(c.onset, c.onset), _span(c.low, c.high)
         )
         for c in cases.itertuples()
@@ -93,76 +102,53 @@ def divergence(page: Page, results: Results, link: str = "") -> Claim:
     support = page.figure("divergence", figure, caption)
     support += _grid(cells, rule + page.data("divergence", runs))
     return Claim(
-        Finding(claim, blocks.verdict(cases.holds), evidence + _exceptions(cases), link), support
+        Finding(
+            claim, blocks.verdict(cases.holds), evidence + _exceptions(cases, where="problem"), link
+        ),
+        support,
     )
 
 
-def _counted(
-    claim: str, cases: pd.DataFrame, event: str, rule: str, figure: Html, link: str
-) -> Claim:
-    """A claim that some event is rare, from its count in each variant."""
-    events, runs = int(cases.events.sum()), int(cases.runs.sum())
-    low, high = stats.binomtest(events, runs).proportion_ci()
-    evidence = text(
-        "<b>{} of {}</b> runs {} (95% interval: {:.0%} to {:.0%}).", events, runs, event, low, high
-    )
+def _counted(runs: pd.DataFrame, cases: pd.DataFrame, event: str) -> Html:
+    """How often an event that is claimed to be rare occurs."""
+    counts = int(cases.events.sum()), int(cases.runs.sum())
+    interval = "(95% interval: {:.0%} to {:.0%})".format(*stats.binomtest(*counts).proportion_ci())
+    told = text("{}, <b>{} of {}</b> runs {} {}.", _scope(runs), *counts, event, interval)
+    return told + _exceptions(cases)
+
+
+def _counts(cases: pd.DataFrame, remarks: pd.Series, rule: str) -> Html:
     cells = {
-        (f"Runs that {event}", c.variant): _case(c.holds, f"{c.events} of {c.runs}")
-        for c in cases.itertuples()
+        ("Runs", case.variant): _case(case.holds, f"{case.events} of {case.runs}", remark)
+        for case, remark in zip(cases.itertuples(), remarks, strict=True)
     }
-    found = Finding(claim, blocks.verdict(cases.holds), evidence + _exceptions(cases), link)
-    return Claim(found, figure + _grid(cells, rule))
+    return _grid(cells, rule)
 
 
 def stagnation(page: Page, results: Results, link: str = "") -> Claim:
     claim, runs = "HEA almost never improves after it diverges", claims.divergences(results)
     if (cases := claims.late_improvements(runs)).empty:
-        return _untested(claim, link)
+        return blocks.untested(claim, link)
+    evidence = _counted(runs, cases, "improve afterwards")
+    evidence += f" After k = 1/α, {cases.past_inverse_rate.sum()} improve."
     figure = plots.last_improvements(runs[runs.decay.isna() & runs.onset.notna()])
-    shown = page.figure("stagnation", figure, "A dot for each run that diverges.")
-    rule = f"A case holds when at most {claims.ALMOST_NEVER:.0%} of the runs improve."
-    return _counted(claim, cases, "improve afterwards", rule, shown, link)
+    rule = f"Runs that improve afterwards. A case holds with {claims.ALMOST_NEVER:.0%} or fewer."
+    support = page.figure("stagnation", figure, "A dot for each run that diverges.")
+    support += _counts(cases, cases.past_inverse_rate.map("{} after k = 1/α".format), rule)
+    return Claim(Finding(claim, blocks.verdict(cases.holds), evidence, link), support)
 
 
 def decay(page: Page, results: Results, link: str = "") -> Claim:
     claim, runs = "A decaying rate avoids the divergence", claims.divergences(results)
     if (cases := claims.decaying_divergences(runs)).empty:
-        return _untested(claim, link)
+        return blocks.untested(claim, link)
+    evidence = _counted(runs, cases, "diverge")
+    evidence += f" The largest rise is {cases.rise.max():.1f}×."
     figure = plots.discrepancy(results, runs[runs.decay.notna()], decaying=True)
-    shown = page.figure("decay", figure, "A line for each run. A dot marks an onset of divergence.")
-    return _counted(claim, cases, "diverge", "A case holds when no run diverges.", shown, link)
-
-
-def scores(page: Page, table1: Page, link: str = "") -> Claim:
-    """The cases are the outcomes on the source's own instances."""
-    claim = "The win-draw-lose scores"
-    duels = claims.duels(table1.results, table1.source, table1.tests)
-    if not duels.same_instance.any():
-        return _untested(claim, link)
-    rows, told, equal = [], [], []
-    for (algorithm, opponent), duel in duels.groupby(["algorithm", "opponent"], sort=False):
-        same = duel[duel.same_instance]
-        every = [summary.score(duel[way]) for way in ("published", "by_medians", "by_significance")]
-        alike = [summary.score(same[way]) for way in ("published", "by_medians", "by_significance")]
-        contradicted = listing(map(html, duel.problem[duel.contradicted]))
-        pair = text("{} against {}", html(algorithm), html(opponent))
-        rows.append([pair, *map(Cell, every, [""] * 3, alike), contradicted])
-        told.append(text("<b>{}</b> against {} (published {})", every[1], html(opponent), every[0]))
-        equal += list(same.by_medians == same.published)
-    evidence = text(
-        "Ours: {}. On the paper's own functions, {} of {} outcomes are the published ones, and {} "
-        "of the others are significant.",
-        *(listing(told), sum(equal), len(equal), duels.contradicted.sum()),
-    )
-    caption = text(
-        "Over the functions run with the paper's settings, and below, over those of them on the "
-        "paper's instances. Significance: Mann-Whitney tests at 5%, with Holm's correction over "
-        "the functions. An outcome is contradicted when our medians give another one and the test "
-        "is significant. {}",
-        page.data("published_scores", duels),
-    )
-    head = ["", "Published", "Ours, by medians", "Ours, by significance", "Contradicted on"]
-    support = page.figure("scores", plots.scores(duels), "Outcomes over the functions.")
-    return Claim(
-        Finding(claim, blocks.verdict(equal), evidence, link), support + table(head, rows, caption)
-    )
+    rule = "Runs that diverge, and the largest rise over the lowest value before. A case holds "
+    rule += "with no such run."
+    if len(constant := runs.rise[runs.decay.isna()]):
+        rule += f" At a constant rate the median rise is {constant.median():,.0f}×."
+    support = page.figure("decay", figure, "A line for each run. Dots mark onsets of divergence.")
+    support += _counts(cases, cases.rise.map("{:.1f}×".format), rule)
+    return Claim(Finding(claim, blocks.verdict(cases.holds), evidence, link), support)

@@ -24,26 +24,26 @@ def _number(value: float) -> Html:
     return Html(html_numbers(number(value)))
 
 
+def _miss(cell: Any) -> Html:
+    names = html(cell.algorithm), html(cell.problem)
+    return text("{} on {} ({} against {})", *names, _number(cell.estimate), cell.published)
+
+
+def _sign(cell: Any) -> str:
+    return SIGNS.get(cell.verdict, "·") * (1 + cell.decisive)
+
+
 def finding(page: Page, claim: str, algorithms: list[str] | None = None, link: str = "") -> Finding:
     """How many cells match, of all algorithms or of the given ones, and which do not."""
     cells = page.cells if algorithms is None else page.cells[page.cells.algorithm.isin(algorithms)]
     judged = agreement.judged(cells)
-    misses = [
-        text(
-            "{} on {} ({} against {})",
-            html(c.algorithm),
-            html(c.problem),
-            _number(c.estimate),
-            c.published,
-        )
-        for c in judged[judged.verdict == DIFFERS].itertuples()
-    ]
+    misses = judged[judged.verdict == DIFFERS]
     evidence = Html("No cell can be compared.")
     if len(judged):
         evidence = text("<b>{} of {}</b> cells match.", len(judged) - len(misses), len(judged))
-    if misses:
-        chance = f"Chance alone would give up to {agreement.chance_misses(cells):.1f} misses."
-        evidence += text(" Misses: {}. {}", listing(misses, most=4), chance)
+    for decisive, name in {True: "Too far for chance", False: "Could be chance"}.items():
+        if told := [_miss(cell) for cell in misses.itertuples() if cell.decisive == decisive]:
+            evidence += text(" {}: {}.", name, listing(told, most=2))
     if aside := Counter(cells.verdict.drop(judged.index)):
         evidence += text(" Not compared: {}.", listing(f"{n} ({why})" for why, n in aside.items()))
     return Finding(claim, blocks.verdict(judged.verdict == MATCHES), evidence, link)
@@ -79,7 +79,9 @@ def rule() -> Html:
 
 def overview(findings: list[Finding], maps: list[Html]) -> Html:
     """The report's first screen."""
-    return blocks.macro("overview", findings, maps)
+    verdicts = Counter(found.verdict for found in findings)
+    tally = {verdict: verdicts[verdict] for verdict in blocks.VERDICTS if verdict in verdicts}
+    return blocks.macro("overview", findings, tally, maps)
 
 
 def _grid(page: Page, show: Callable[[Any], Cell], caption: str = "") -> Html:
@@ -98,7 +100,7 @@ def verdict_map(page: Page, title: str) -> Html:
 
     def square(cell: Any) -> Cell:
         hint = f"{cell.verdict}: ours {number(cell.estimate)}, published {cell.published}"
-        return Cell(SIGNS.get(cell.verdict, "·"), STYLES.get(cell.verdict, "aside"), hint=hint)
+        return Cell(_sign(cell), STYLES.get(cell.verdict, "aside"), hint=hint)
 
     return text('<div class="map"><h3>{}</h3>{}</div>', title, _grid(page, square))
 
@@ -116,7 +118,7 @@ def side_by_side(page: Page) -> Html:
             return Cell(ours + " ·", "aside", OTHER_SETTINGS, cell.other_settings)
         if cell.verdict in STYLES:
             below = text("{} to {}<br>{}", _number(cell.low), _number(cell.high), below)
-        sign = SIGNS.get(cell.verdict, "·")
+        sign = _sign(cell)
         return Cell(
             text("{} {}", ours, sign), STYLES.get(cell.verdict, "aside"), below, cell.verdict
         )
@@ -124,9 +126,9 @@ def side_by_side(page: Page) -> Html:
     judged = agreement.judged(page.cells)
     caption = text(
         'In each cell: our {}, our prediction interval, and the <span class="published">published'
-        "</span> value. ✓ matches, ✗ differs, † other instance, · other settings or too few runs. "
-        "The published value lies within the range of our runs in <b>{} of the {}</b> compared "
-        "cells.",
+        "</span> value. ✓ matches, ✗ differs, ✗✗ by too much for chance, † other instance, "
+        "· other settings or too few runs. The published value lies within the range of our "
+        "runs in <b>{} of the {}</b> compared cells.",
         page.source.statistic,
         judged.in_range.sum(),
         len(judged),

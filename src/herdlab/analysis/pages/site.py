@@ -11,7 +11,7 @@ from herdlab.analysis.pages.blocks import TEMPLATES
 from herdlab.experiments.output import write_text
 
 REPORT = "report"
-_HEADING = re.compile(r'<h2 id="([^"]+)">(.*?)</h2>')
+_HEADING = re.compile(r'<h2 id="([^"]+)">(.*?)(?:<a class="anchor-link"|</h2>)')
 
 
 def add(folder: Path, body: str, summary: str) -> None:

@@ -12,6 +12,7 @@ from herdlab.analysis.plots import style
 from herdlab.experiments.results import Results
 
 GUIDE: dict[str, Any] = {"color": style.FAINT, "linestyle": ":", "linewidth": 1.2}
+EARLIEST = 1 / 16
 OUTCOMES = {1: ("win", "#0072B2"), 0: ("draw", "#c9ced6"), -1: ("loss", "#D55E00")}
 
 
@@ -35,8 +36,6 @@ def published_against_ours(results: Results, cells: pd.DataFrame) -> Figure:
         style.fit_scale(ax, "x", column[["low", "high"]].to_numpy())
         ax.set_title(style.title(results, problem))
         style.label_rows(ax, labels)
-        if not ax.get_subplotspec().is_first_col():  # type: ignore[union-attr]
-            ax.set_yticks([])
     figure.supxlabel("Final value: our estimate (dot) and prediction interval (bar)")
     figure.legend(handles=axes[0].lines, loc="outside upper center", ncols=2)
     return figure
@@ -86,16 +85,18 @@ def discrepancy(results: Results, runs: pd.DataFrame, decaying: bool) -> Figure:
 
 
 def last_improvements(runs: pd.DataFrame) -> Figure:
-    """When each diverging run last improved, in units of its onset of divergence."""
+    """When each diverging run last improved, in units of the time at which it diverged."""
     colours = style.palette(runs.variant)
     figure, (ax,) = style.panels(1, height=0.32 * len(colours))
     for row, (variant, own) in enumerate(runs.groupby("variant", sort=False)):
         spread = row + np.linspace(-0.2, 0.2, len(own))
-        ax.scatter(own.last_improvement / own.onset, spread, 16, colours[variant])
+        ax.scatter(
+            (own.last_improvement / own.diverged).clip(EARLIEST), spread, 16, colours[variant]
+        )
     ax.axvline(1, **GUIDE)
     ax.set_xscale("log", base=2)
     ax.xaxis.set_major_formatter("{x:g}")
-    ax.set_xlabel("Last improvement ÷ onset of divergence (the claim: below 1)")
+    ax.set_xlabel(f"Last improvement ÷ time of divergence (claimed below 1; clipped at {EARLIEST})")
     style.label_rows(ax, list(colours))
     return figure
 
@@ -108,7 +109,7 @@ def scores(duels: pd.DataFrame) -> Figure:
         "by_significance": "by significance",
     }
     pairs = duels.groupby(["algorithm", "opponent"], sort=False)
-    figure, axes = style.panels(len(pairs), height=1.3, sharey=True)
+    figure, axes = style.panels(len(pairs), height=1.3)
     for ax, (pair, duel) in zip(axes, pairs, strict=True):
         start = np.zeros(len(ways))
         for outcome, (name, colour) in OUTCOMES.items():
@@ -118,7 +119,6 @@ def scores(duels: pd.DataFrame) -> Figure:
             ax.bar_label(bars, [count or "" for count in counts], label_type="center", color=ink)
             start += counts
         ax.set(title=" against ".join(map(notation.matplotlib, pair)), xlabel="Functions")
-        ax.tick_params(labelleft=ax is axes[0])
         style.label_rows(ax, list(ways.values()))
     figure.legend(handles=axes[0].containers, loc="outside upper center", ncols=3)
     return figure

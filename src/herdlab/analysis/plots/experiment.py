@@ -18,19 +18,19 @@ def distributions(results: Results) -> Figure:
     runs = results.runs.assign(row=results.runs.algorithm.map(labels.index))
     # Runs are spread by seed, not at random, so that the same runs give the same figure.
     runs["offset"] = runs.row + 0.5 * (runs.seed + 0.5) / (runs.seed.max() + 1) - 0.25
+    described = summary.describe(results).replace([np.inf, -np.inf], np.nan)
     for ax, problem in zip(axes, results.problems, strict=True):
         shown = runs[(runs.problem == problem) & np.isfinite(runs.value)]
-        quartiles = shown.groupby("row").value.describe()
-        ax.hlines(quartiles.index, quartiles["25%"], quartiles["75%"], "#dde1e6", linewidth=9)
+        cells = described[described.problem == problem]
+        rows = cells.algorithm.map(labels.index)
+        ax.hlines(rows, cells.q1, cells.q3, "#dde1e6", linewidth=11, zorder=0)
         if len(shown):
             dots = {"palette": colours, "s": 11, "linewidth": 0, "legend": False}
             sns.scatterplot(shown, x="value", y="offset", hue="algorithm", ax=ax, **dots)
-        ax.plot(quartiles["50%"], quartiles.index, "|", color=style.INK, markersize=10)
+        ax.plot(cells["median"], rows, "|", color=style.INK, markersize=10)
         style.fit_scale(ax, "x", shown.value)
         ax.set(title=style.title(results, problem), xlabel="", ylabel="")
         style.label_rows(ax, labels)
-        if not ax.get_subplotspec().is_first_col():  # type: ignore[union-attr]
-            ax.set_yticks([])
     figure.supxlabel("Final value")
     return figure
 
@@ -43,7 +43,9 @@ def convergence(results: Results) -> Figure:
         for algorithm, colour in colours.items():
             style.band(ax, *curves[algorithm, problem], colour)
         style.log_scale(ax, "x")
-        style.fit_scale(ax, "y", np.hstack([curves[a, problem][1] for a in colours]))
+        # A log scale flattens the high values, which are the ones that matter in a maximisation.
+        decades = 4 if results.problems[problem]["maximize"] else 2
+        style.fit_scale(ax, "y", np.hstack([curves[a, problem][1] for a in colours]), decades)
         ax.set_title(style.title(results, problem))
     figure.supxlabel("Evaluations")
     figure.supylabel("Value reached")

@@ -66,12 +66,6 @@ mpl.rcParams.update(
 )
 
 
-def family(results: Results, algorithm: str) -> str:
-    """The label that an algorithm had before any sweep."""
-    sweep = results.algorithms[algorithm]["sweep"]
-    return sweep["label"] if sweep else algorithm
-
-
 def palette(labels: Iterable[str]) -> dict[str, str]:
     """A colour for each label. A new label keeps its own unless another one here has taken it."""
     labels = list(dict.fromkeys(labels))
@@ -83,15 +77,25 @@ def palette(labels: Iterable[str]) -> dict[str, str]:
     return {label: chosen[label] for label in labels}
 
 
-def colours(results: Results) -> dict[str, Any]:
-    """A colour for each algorithm; the entries of a sweep are shades of one colour."""
-    families = {label: family(results, label) for label in results.algorithms}
-    shades = {}
+def shades(families: dict[str, str]) -> dict[str, Any]:
+    """A colour for each label: those of one family are shades of its colour, light to dark."""
+    found = {}
     for name, colour in palette(families.values()).items():
         members = [label for label in families if families[label] == name]
-        for label, white in zip(members[::-1], np.linspace(0, 0.7, len(members)), strict=True):
-            shades[label] = tuple(white + (1 - white) * np.array(mpl.colors.to_rgb(colour)))
-    return {label: shades[label] for label in families}
+        whites = np.linspace(0, 0.7 * (1 - 1 / len(members)), len(members))
+        for label, white in zip(members[::-1], whites, strict=True):
+            found[label] = tuple(white + (1 - white) * np.array(mpl.colors.to_rgb(colour)))
+    return {label: found[label] for label in families}
+
+
+def family(results: Results, algorithm: str) -> str:
+    """The label that an algorithm had before any sweep."""
+    sweep = results.algorithms[algorithm]["sweep"]
+    return sweep["label"] if sweep else algorithm
+
+
+def colours(results: Results) -> dict[str, Any]:
+    return shades({label: family(results, label) for label in results.algorithms})
 
 
 def panels(
@@ -124,7 +128,7 @@ def fit_scale(ax: Axes, axis: str, values: Any, decades: float = 2) -> None:
     finite = np.asarray(values, float)[np.isfinite(values)]
     positive = finite[finite > 0]
     if not len(positive) or finite.min() < 0 or positive.max() < 10**decades * positive.min():
-        getattr(ax, f"{axis}axis").set_major_locator(ticker.MaxNLocator(4))
+        getattr(ax, f"{axis}axis").set_major_locator(ticker.MaxNLocator(4, steps=[1, 2, 5, 10]))
     elif finite.min() > 0:
         log_scale(ax, axis)
     else:  # linear near 0, so that an exact 0 stays in sight
@@ -144,7 +148,8 @@ def band(ax: Axes, x: Any, quartiles: np.ndarray, colour: Any, **line: Any) -> N
 def legend(figure: Figure, colours: dict[str, Any]) -> None:
     handles = [mpl.lines.Line2D([], [], color=colour, linewidth=3) for colour in colours.values()]
     longest = max(len(label) for label in colours)
-    columns = max(1, int(figure.get_figwidth() / (0.5 + 0.07 * longest)))
+    rows = math.ceil(len(colours) / max(1, figure.get_figwidth() // (0.45 + 0.065 * longest)))
+    columns = math.ceil(len(colours) / rows)
     names = [notation.matplotlib(label) for label in colours]
     figure.legend(
         handles,
@@ -154,12 +159,13 @@ def legend(figure: Figure, colours: dict[str, Any]) -> None:
         handlelength=1.2,
         columnspacing=1.2,
     )
-    figure.set_figheight(figure.get_figheight() + 0.2 * (len(colours) // columns))
+    figure.set_figheight(figure.get_figheight() + 0.2 * (rows - 1))
 
 
 def label_rows(ax: Axes, labels: Sequence[str]) -> None:
-    """Name the rows 0, 1, … of a panel, from the top down."""
-    ax.set_yticks(range(len(labels)), [notation.matplotlib(label) for label in labels])
+    """Name the rows 0, 1, … from the top down; in a grid, only in the first column."""
+    named = labels if ax.get_subplotspec().is_first_col() else []  # type: ignore[union-attr]
+    ax.set_yticks(range(len(named)), [notation.matplotlib(label) for label in named])
     ax.set_ylim(len(labels) - 0.5, -0.5)
 
 

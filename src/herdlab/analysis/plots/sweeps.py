@@ -43,7 +43,7 @@ def sweep(results: Results, side: str, parameter: str) -> Figure:
     groups = series(getattr(results, side), parameter)
     # panel -> line -> (value, cell) along it
     if side == "algorithms":
-        colours: dict[str, Any] = style.palette(groups)
+        colours = style.shades({name: style.family(results, groups[name][0][1]) for name in groups})
         lines = {
             problem: {name: [(v, (a, problem)) for v, a in along] for name, along in groups.items()}
             for problem in results.problems

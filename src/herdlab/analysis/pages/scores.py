@@ -1,0 +1,42 @@
+"""The paper's win-draw-lose scores against ours."""
+
+from herdlab.analysis import claims, summary
+from herdlab.analysis.notation import html
+from herdlab.analysis.pages import blocks
+from herdlab.analysis.pages.blocks import Cell, Claim, Finding, listing, table, text, untested
+from herdlab.analysis.pages.page import Page
+from herdlab.analysis.plots import claims as plots
+
+
+def win_draw_lose(page: Page, table1: Page, link: str = "") -> Claim:
+    """The cases are the outcomes on the source's own instances."""
+    claim = "On the same instances, HEA wins, draws and loses as published"
+    duels = claims.duels(table1.results, table1.source, table1.tests)
+    if not duels.same_instance.any():
+        return untested(claim, link)
+    rows, told, equal = [], [], []
+    for (algorithm, opponent), duel in duels.groupby(["algorithm", "opponent"], sort=False):
+        same = duel[duel.same_instance]
+        every = [summary.score(duel[way]) for way in ("published", "by_medians", "by_significance")]
+        alike = [summary.score(same[way]) for way in ("published", "by_medians", "by_significance")]
+        contradicted = listing(map(html, duel.problem[duel.contradicted]))
+        pair = text("{} against {}", html(algorithm), html(opponent))
+        rows.append([pair, *map(Cell, every, [""] * 3, alike), contradicted])
+        told.append(text("{} against {} (published {})", every[1], html(opponent), every[0]))
+        equal += list(same.by_medians == same.published)
+    evidence = text(
+        "<b>{} of {}</b> outcomes agree. With our own instances too, the scores are {}.",
+        *(sum(equal), len(equal), listing(told)),
+    )
+    caption = text(
+        "Over the functions run with the paper's settings, and below, over those of them on the "
+        "paper's instances. Significance: Mann-Whitney tests at 5%, with Holm's correction over "
+        "the functions. An outcome is contradicted when our medians give another one and the test "
+        "is significant. {}",
+        page.data("published_scores", duels),
+    )
+    head = ["", "Published", "Ours, by medians", "Ours, by significance", "Contradicted on"]
+    support = page.figure("scores", plots.scores(duels), "Outcomes over the functions.")
+    return Claim(
+        Finding(claim, blocks.verdict(equal), evidence, link), support + table(head, rows, caption)
+    )

@@ -1,0 +1,121 @@
+"""The sections of the pages, on made-up results."""
+
+import numpy as np
+import pytest
+from analysis.made_up import AWKWARD, SOURCES, as_published, results, set_values
+
+from herdlab.analysis.pages import comparisons, experiment, reproduction, scores
+from herdlab.analysis.pages.page import Page
+from herdlab.analysis.plots import experiment as plots
+from herdlab.analysis.plots import style, sweeps
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+SECTIONS = "leaders summary_table distributions convergence running_times pairwise ranks times"
+
+
+@pytest.fixture
+def page_of(tmp_path):
+    def page_of(made):
+        page = Page(tmp_path, SOURCES)
+        page.results = made
+        return page
+
+    return page_of
+
+
+def sections(page):
+    return "".join(getattr(experiment, section)(page) for section in SECTIONS.split())
+
+
+def test_one_run_of_one_algorithm(page_of):
+    shown = sections(page_of(results({("A", "f"): [1e-30]})))
+    assert "1.00×10<sup>−30</sup>" in shown
+    assert shown.count("nothing to compare") == 2
+
+
+def test_awkward_labels_and_values(page_of, tmp_path):
+    columns = {"<b>": [7, 7], "$x^{": [0, 1e-30], "_p": [np.inf, 1]}
+    shown = sections(page_of(results({(a, p): columns[p] for a in AWKWARD for p in columns})))
+    assert '<th scope="row">&lt;b&gt;</th>' in shown
+    assert "<b>" not in shown
+    assert "nan" not in shown
+    assert (
+        len(list(tmp_path.glob("figures/*.pdf"))) == len(list(tmp_path.glob("figures/*.png"))) == 5
+    )
+
+
+def test_figures_name_every_algorithm_and_the_better_direction():
+    figure = plots.convergence(results({(a, "f"): [1] for a in ["_a", "$", "HEA-spin-p"]}, ["f"]))
+    names = [text.get_text() for text in figure.legends[0].get_texts()]
+    assert names == ["_a", r"\$", r"HEA ($h^p_{\pm}$)"]
+    assert figure.axes[0].get_title("left") == "f · lower is better"
+
+
+def test_an_algorithm_keeps_its_colour_and_shares_it_with_none():
+    crowd = style.palette([*list(style.COLOURS)[:9], *AWKWARD])
+    assert len(set(crowd.values())) == len(crowd)
+    assert crowd["SA"] == style.palette(["mine", "SA"])["SA"]
+
+
+@pytest.mark.parametrize(
+    ("values", "x"), [([10, 0.1, 1], [0.1, 1, 10]), (["b", None, [1, 2]], [0, 1, 2])]
+)
+@pytest.mark.parametrize("side", ["algorithms", "problems"])
+def test_a_sweep_is_drawn_against_its_parameter(side, values, x):
+    cells = [(str(i), "other") if side == "algorithms" else ("other", str(i)) for i in range(3)]
+    made = results({cell: [i, i + 1, 9] for i, cell in enumerate(cells)})
+    for entry, value in zip(getattr(made, side).values(), values, strict=True):
+        entry["sweep"] = {"label": "base", "values": {"p": value}}
+    assert sweeps.swept(made) == [(side, "p")]
+    (line,) = sweeps.sweep(made, side, "p").axes[0].lines
+    assert line.get_xdata().tolist() == x
+    assert line.get_ydata().tolist() == ([2, 3, 1] if values[0] == 10 else [1, 2, 3])
+
+
+def test_the_findings_on_a_table_that_reproduces_and_one_that_does_not(page_of):
+    made, _ = as_published("table1")
+    made.algorithms = {label: made.algorithms[label] for label in ("SA", "LS", "HEA-max-p")}
+
+    def findings():
+        page = page_of(made)
+        return reproduction.finding(page, ""), scores.win_draw_lose(page, page).finding
+
+    assert [found.verdict for found in findings()] == ["holds", "holds"]
+    assert "4-2-5 against SA (published 4-2-5)" in findings()[1].evidence
+    made.runs["value"] = -made.runs.value
+    assert [found.verdict for found in findings()] == ["fails", "fails"]
+    made.algorithms["HEA-max-p"]["population"] = 50
+    assert findings()[1].verdict == "not tested"
+
+
+def test_an_experiment_with_none_of_the_published_labels(page_of):
+    page = page_of(results({("mine", "f"): [1]}, name="table1"))
+    assert reproduction.finding(page, "").verdict == "not tested"
+    assert reproduction.rank_finding(page).verdict == "not tested"
+    assert scores.win_draw_lose(page, page).finding.verdict == "not tested"
+    assert "No cell" in reproduction.side_by_side(page)
+    assert not reproduction.intervals(page)
+
+
+def test_masks_name_the_cells_that_change(page_of):
+    plain, masked = (as_published("table1")[0] for _ in range(2))
+    assert comparisons.masks(page_of(masked), plain).finding.verdict == "not tested"
+    for problem in masked.problems.values():
+        problem["mask"] = True
+    masked.problems["LA"]["budget"] = 10
+    set_values(masked, "SA", "LA", 1)
+    assert comparisons.masks(page_of(masked), plain).finding.verdict == "holds"
+    set_values(masked, "SA", "SC", 9)
+    found = comparisons.masks(page_of(masked), plain).finding
+    assert found.verdict == "fails"
+    assert "1 of 90" in found.evidence
+    assert "SA on SC ▼" in found.evidence
+
+
+@pytest.mark.parametrize(("new", "old", "verdict"), [("A", "B", "holds"), ("B", "A", "fails")])
+def test_a_challenge(page_of, new, old, verdict):
+    made = results({(a, p): np.arange(8) + 10 * (a == "A") for a in "AB" for p in "fg"})
+    made.timings.loc[made.timings.algorithm == "B", "seconds"] *= 3
+    shown = comparisons.challenge(page_of(made), new, old, wins=2, time_ratio=2)
+    assert shown.count(f'class="verdict {verdict}"') == 4
+    assert comparisons.duel(page_of(made), new, old).count("better" if new == "A" else "worse") == 3

@@ -1,0 +1,107 @@
+"""The real workflow on shrunken experiments, and its pages in a real browser."""
+
+import json
+import shutil
+import subprocess
+import sys
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from analysis.made_up import ROOT
+
+from herdlab import scaffold
+
+EXPERIMENTS = {
+    "table1": """
+        {runs: 2, budget: 300, problems: {J5: {name: jump}}, algorithms: {
+            SA: {name: annealing}, HEA-max-p: {name: hea, herding: max, learning_rate: 5e-5}}}
+    """,
+    "divergence": """
+        {runs: 1, generations: 600, record: [discrepancy], problems: {LA: {name: labs, n: 20}},
+         algorithms: {A: {name: hea, learning_rate: 0.005}, B: {name: hea, decay: 200}}}
+    """,
+    "mine (new)": """
+        {title: <script>alert(1)</script>, runs: 1, budget: 50, problems: {a/b: {name: jump}},
+         algorithms: {<b> 50%: {name: pbil, sweep: {population: [2, 4]}}}}
+    """,
+}
+
+
+def snakemake(project, *arguments):
+    command = [sys.executable, "-m", "snakemake", *arguments, "--cores=2"]
+    done = subprocess.run(command, cwd=project, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    return done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """The default target, then one more experiment."""
+    project = tmp_path_factory.mktemp("report") / "mes expériences"
+    scaffold.init(project)
+    folder = project / "config/experiments"
+    shutil.copy(folder / "pso_flight.yaml", folder / "ga_pso.yaml")
+    (folder / "pso_settings.yaml").unlink()
+    for name, text in EXPERIMENTS.items():
+        (folder / f"{name}.yaml").write_text(text.strip(), encoding="utf-8")
+    snakemake(project)
+    snakemake(project, "mine (new)")
+    return project
+
+
+def test_shrunken_experiments_are_not_compared(project):
+    report = (project / "results/report/index.html").read_text(encoding="utf-8")
+    assert "No cell can be compared. Not compared: 2 (other settings)." in report
+    assert "cells match" not in report
+    assert "herdlab.analysis" not in report
+
+
+def test_the_pages_in_a_browser(project):
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    pages = sorted(project.glob("results/*/index.html"))
+    assert len(pages) == 4
+    requests, errors = [], []
+    with playwright.sync_playwright() as driver:
+        tab = driver.chromium.launch(executable_path=chromium).new_page()
+        tab.on("request", lambda request: requests.append(request.url))
+        for event in ("console", "pageerror", "requestfailed"):
+            tab.on(event, lambda error: errors.append(error))
+        for page in pages:
+            tab.goto(page.as_uri())
+            assert tab.evaluate("document.scripts.length") == 0
+            assert tab.evaluate("[...document.images].every(image => image.naturalWidth)")
+            targets = set()
+            for link in map(urlsplit, tab.evaluate("[...document.links].map(link => link.href)")):
+                targets.add(target := page.parent / unquote(link.path))
+                assert link.scheme == "file" and target.is_file()
+                if link.fragment:
+                    assert tab.evaluate("id => !!document.getElementById(id)", link.fragment)
+            assert set(pages) <= targets
+    assert not errors
+    assert {urlsplit(url).scheme for url in requests} <= {"file", "data"}
+
+
+def test_snakemakes_own_report_has_captions(project):
+    snakemake(project, "--report", "report.html")
+    html = (project / "report.html").read_text(encoding="utf-8")
+    assert "The final value of every run" in html
+    assert "algorithms in rows" in html
+
+
+def test_editing_a_notebook_rebuilds_only_its_page(project):
+    assert "Nothing to be done" in snakemake(project, "--dry-run")
+    notebook = project / "notebooks/table1.ipynb"
+    original = notebook.read_bytes()
+    notebook.write_bytes(original.replace(b"Other instances", b"Our instances"))
+    planned = snakemake(project, "--dry-run")
+    notebook.write_bytes(original)
+    assert "Rendering results/table1/index.html" in planned
+    assert planned.count("Rendering") == 1
+    assert not any(rule in planned for rule in ("run_block", "measure_herding", "export_tables"))
+
+
+@pytest.mark.parametrize("notebook", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda p: p.stem)
+def test_notebooks_are_stored_without_outputs(notebook):
+    assert not any(cell.get("outputs") for cell in json.loads(notebook.read_bytes())["cells"])
