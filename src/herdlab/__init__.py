@@ -1,4 +1,4 @@
-"""Reproducible black-box optimisation. Each name is imported on first use, to keep start-up short."""
+"""Reproducible black-box optimisation. Names are imported on first use, for a quick start."""
 
 from importlib import import_module
 from typing import Any

@@ -85,9 +85,9 @@ class Evaluator:
         """Under noise, report the point just scored rather than a generation's best."""
         self.tally.recommend()
 
-    def horizon(self, population: int) -> int:
+    def horizon(self, population: float) -> int:
         """How many generations of this many points the run will have."""
-        return min(-(-self.budget // (population * self.tally.span)), self._generation_limit)
+        return min(math.ceil(self.budget / (population * self.tally.span)), self._generation_limit)
 
     def new_point(self) -> np.ndarray:
         return self._objective.new_point()

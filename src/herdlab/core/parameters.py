@@ -1,10 +1,13 @@
 """Typed, documented parameters, and one-line errors for bad ones."""
 
+import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
-from typing import Any, Self
+from typing import Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+
+POWER_OF_TEN = re.compile(r"[\d.]+[eE]\+?\d+")  # as in a budget of 2e5
 
 
 class ParameterError(ValueError):
@@ -39,12 +42,14 @@ class Parameters(BaseModel):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _refuse_flag_for_number(cls, value: Any, info: ValidationInfo) -> Any:
-        # pydantic would read `budget: true` as 1.
-        if isinstance(value, bool) and info.field_name in cls.model_fields:
-            annotation = cls.model_fields[info.field_name].annotation
-            if annotation in (int, float, int | None, float | None):
-                raise ValueError("should be a number")
+    def _as_typed(cls, value: Any, info: ValidationInfo) -> Any:
+        kind = cls.model_fields[str(info.field_name)].annotation
+        if isinstance(value, str) and get_origin(kind) is Literal:
+            return {str(name).lower(): name for name in get_args(kind)}.get(value.lower(), value)
+        if isinstance(value, str) and kind in (int, int | None) and POWER_OF_TEN.fullmatch(value):
+            return float(value)
+        if isinstance(value, bool) and bool not in (kind, *get_args(kind)) and kind is not Any:
+            raise ValueError("should not be true or false")  # pydantic would read it as 1 or 0
         return value
 
     @classmethod

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -33,7 +34,9 @@ def with_imports(*paths: Path) -> list[Path]:
 def _imported_files(path: Path, home: Path) -> Iterator[Path]:
     for level, module in _imported_modules(path.read_bytes(), path):
         parts = module.split(".")
-        if parts[0] == PACKAGE.name and not level:
+        if module == PACKAGE.name and not path.is_relative_to(PACKAGE):
+            candidates = _named_components(path)
+        elif parts[0] == PACKAGE.name and not level:
             candidates = [PACKAGE.parent.joinpath(*parts).with_suffix(".py")]
         elif path.is_relative_to(PACKAGE):
             continue
@@ -43,6 +46,13 @@ def _imported_files(path: Path, home: Path) -> Iterator[Path]:
             candidates = [stem.with_suffix(".py") for stem in stems]
             candidates += [stem / "__init__.py" for stem in stems]
         yield from filter(Path.is_file, candidates)
+
+
+def _named_components(path: Path) -> list[Path]:
+    """A user's file that imports herdlab may reach any problem or algorithm that it quotes."""
+    words = set(re.findall(rb"""["'](\w+)["']""", path.read_bytes().lower()))
+    files = [*PACKAGE.glob("problems/*.py"), *PACKAGE.glob("algorithms/*.py")]
+    return [file for file in files if file.stem.encode() in words and file.stem != "__init__"]
 
 
 @cache

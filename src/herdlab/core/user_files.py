@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+import traceback
 from contextlib import suppress
 from importlib import invalidate_caches
 from importlib.util import cache_from_source
@@ -68,3 +69,9 @@ def _forget(files: list[Path]) -> None:
             ("herdlab_user_", "__main__")
         ):
             del sys.modules[name]
+
+
+def raised_by_user(error: BaseException) -> bool:
+    """Whether the error comes from code outside herdlab, and so needs its traceback."""
+    files = [Path(frame.filename) for frame in traceback.extract_tb(error.__traceback__)]
+    return not files[-1].is_relative_to(PACKAGE)

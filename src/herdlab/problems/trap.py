@@ -12,7 +12,7 @@ from herdlab.core.struct import Struct
 
 
 class Trap(Problem):
-    """Maximise concatenated traps: a block of k bits with u ones gives k if u = k, else k − 1 − u."""
+    """Maximise a sum of traps: k bits with u ones give k if u = k, and else k − 1 − u."""
 
     n: Size = 100
     k: int = Field(5, ge=1, le=63, description="Bits in a block; it divides n.")

@@ -68,6 +68,10 @@ class Herd(Greedy):
         self.target[: self.n, : self.n], self.target[-1, : self.n] = second, first
         np.subtract(self.offset, self.target, out=self.excess)
 
+    def break_ties(self) -> None:
+        """A zero field gives bit 0. A slight random field instead treats 0 and 1 alike."""
+        self.excess[-1, : self.n] += (self.random.uniforms(self.n) - 0.5) / 64
+
     def discrepancy(self) -> float:
         """‖μ − the samples' mean of Φ‖, over the variables and the pairs i < j."""
         x = self.previous[: self.n]

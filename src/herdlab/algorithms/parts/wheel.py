@@ -24,7 +24,7 @@ def spin(wheel: np.ndarray, draw: float) -> int:
 
 @kernel
 def weigh(wheel: np.ndarray, scores: np.ndarray, selection: int) -> None:
-    """Slots for the first of descending scores: by lead over the worst of them, by rank, or equal."""
+    """Slots for the first of descending scores: by lead over their worst, by rank, or equal."""
     count = len(wheel)
     best = worst = scores[0]
     for k in range(count):

@@ -1,0 +1,5 @@
+import sys
+
+from herdlab.cli import main
+
+sys.exit(main())

@@ -1,0 +1,72 @@
+from itertools import count
+
+import numpy as np
+
+from herdlab.algorithms.parts.linkage import graft, linkage_tree
+from herdlab.algorithms.parts.population import Population
+from herdlab.core.arrays import check_size, copy
+from herdlab.core.component import Algorithm
+from herdlab.core.evaluator import Evaluator
+from herdlab.core.kernel import kernel
+from herdlab.core.tally import Tally
+
+SMALLEST = 64
+PACE = 4  # generations of a population for each one of the next larger
+DONORS = 5  # drawn for a cluster, until one differs there
+
+
+class Gomea(Algorithm):
+    """Gene-pool optimal mixing with a linkage tree. Populations of doubling size take turns."""
+
+    def search(self, evaluator: Evaluator) -> None:
+        check_size(f"the linkage tree at n={evaluator.n}", 40 * evaluator.n**2)
+        tally, child = evaluator.tally, evaluator.new_points(1)[0]
+        populations: list[Population] = []
+        sizes = (SMALLEST * 2**k for k in count())
+        for turn in count(1):
+            level = 0
+            while turn % PACE**level == 0:
+                if level == len(populations):
+                    populations.append(Population(evaluator, next(sizes), random=True))
+                    populations[level].evaluate(tally, 0, populations[level].size)
+                    evaluator.end_generation()
+                donors = populations[level].points.copy()
+                clusters = linkage_tree(donors, evaluator.n, evaluator.random)
+                mix(tally, populations[level], donors, clusters, np.arange(len(clusters)), child)
+                evaluator.end_generation()
+                level += 1
+            del populations[: _spent(populations)]
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def _spent(populations: list[Population]) -> int:
+    """How many to drop: up to the last that has converged, or that a larger one has overtaken."""
+    means = [population.scores.cumsum()[-1] / population.size for population in populations]
+    for k, population in reversed(list(enumerate(populations))):
+        if max(means[k:]) > means[k] or (population.points == population.points[0]).all():
+            return k + 1
+    return 0
+
+
+@kernel
+def mix(
+    tally: Tally,
+    population: Population,
+    donors: np.ndarray,
+    clusters: np.ndarray,
+    order: np.ndarray,
+    child: np.ndarray,
+) -> None:
+    """Each individual tries each cluster from a random donor, and keeps it unless it is worse."""
+    random = tally.random
+    for k in range(population.size):
+        x = population.points[k]
+        random.shuffle(order)
+        for cluster in order:
+            for _ in range(DONORS):
+                if graft(child, x, donors[random.below(len(donors))], clusters[cluster]):
+                    score = tally.score(child[: population.n])
+                    if score >= population.scores[k]:
+                        copy(x, child)
+                        population.scores[k] = score
+                    break

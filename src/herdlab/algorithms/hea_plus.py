@@ -1,0 +1,64 @@
+from typing import ClassVar
+
+from pydantic import Field
+
+from herdlab.algorithms.hea import Hea
+from herdlab.algorithms.parts.herding import Herd, Variant
+from herdlab.algorithms.parts.population import Population
+from herdlab.algorithms.parts.tabu import Tabu
+from herdlab.core.component import Algorithm, Count, Probability
+from herdlab.core.evaluator import Evaluator
+from herdlab.core.kernel import kernel
+from herdlab.core.tally import Tally
+
+SIZE = 10
+
+
+class HeaPlus(Algorithm):
+    """Permuted spin HEA with its memory and its pull set apart, and some winners polished."""
+
+    turnover: float = Field(
+        3, ge=0, description="α·K: how often the target renews in K generations."
+    )
+    pull: tuple[Probability, Probability] = Field(
+        (0.2, 0.8), description="w, towards the latest winner: at the start, and at the end."
+    )
+    polish: float = Field(0.4, ge=0, lt=1, description="Share of the budget for tabu search.")
+    rounds: Count = Field(16, description="Winners that it polishes, evenly spaced.")
+    kick: Probability = Field(0.1, description="Chance that a tabu step takes any flip.")
+
+    probes: ClassVar = Hea.probes
+
+    def search(self, evaluator: Evaluator) -> None:
+        n, cost = evaluator.n, SIZE / (1 - self.polish)
+        generations = evaluator.horizon(cost)
+        period = max(generations // self.rounds, 1)
+        herd = Herd(n, Variant(herding="spin", permute=True), evaluator.random)
+        herd.break_ties()
+        evaluator.watch(discrepancy=herd.discrepancy)
+        tabu = Tabu(n, int(period * (cost - SIZE)), self.kick)
+        rate = min(self.turnover / generations, 1.0)
+        first, growth = self.pull[0], (self.pull[1] - self.pull[0]) / generations
+        evolve(
+            evaluator.tally, herd, Population(evaluator, SIZE), tabu, period, rate, first, growth
+        )
+
+
+@kernel
+def evolve(
+    tally: Tally,
+    herd: Herd,
+    population: Population,
+    tabu: Tabu,
+    period: int,
+    rate: float,
+    first_pull: float,
+    growth: float,
+) -> None:
+    while tally.running:
+        herd.populate(population, tally)
+        population.rank(1)
+        if tabu.length and (tally.generations + 1) % period == 0:
+            tabu.polish(tally, population.points[population.order[0]][: population.n])
+        herd.learn(population, rate, SIZE * (first_pull + growth * tally.generations))
+        tally.end_generation()

@@ -1,0 +1,57 @@
+"""The linkage tree: variables clustered by their mutual information in a population."""
+
+import math
+
+import numpy as np
+
+from herdlab.core.arrays import zeros
+from herdlab.core.kernel import kernel
+from herdlab.core.random import Random
+from herdlab.core.simd import load, pack, store
+
+
+def linkage_tree(points: np.ndarray, n: int, random: Random) -> np.ndarray:
+    """A padded row of bits for each cluster, from single variables up to just below the root."""
+    from scipy.cluster.hierarchy import linkage  # slow to import, and only GOMEA needs it
+
+    clusters = zeros((2 * n - 1, points.shape[1]), np.uint8)
+    order = np.argsort(random.uniforms(n), kind="stable")  # so that ties favour no variable
+    clusters[np.arange(n), order] = 1
+    if n == 1:
+        return clusters
+    merges = linkage(_distances(points[:, order]), "average")
+    useful = np.ones(2 * n - 1, bool)
+    for parent, (left, right, distance, _) in enumerate(merges.tolist(), start=n):
+        clusters[parent] = clusters[int(left)] | clusters[int(right)]
+        if distance < 1e-9:  # they only ever vary together
+            useful[int(left)] = useful[int(right)] = False
+    useful[-1] = not useful[:-1].any()
+    return clusters[useful]
+
+
+def _distances(bits: np.ndarray) -> np.ndarray:
+    """1 − mutual information / joint entropy, for each pair i < j."""
+    size, n = bits.shape
+    counts = bits.astype(np.float32)
+    together = (counts.T @ counts).astype(np.int32)  # whole numbers, so exact in any order
+    # A table from math.log, since NumPy's logarithm varies with the CPU.
+    term = np.array([0.0] + [-c / size * math.log(c / size) for c in range(1, size + 1)])
+    i, j = np.triu_indices(n, 1)
+    ones, both = together.diagonal(), together[i, j]
+    single = term[ones] + term[size - ones]
+    equal = term[both] + term[size - ones[i] - ones[j] + both]
+    joint = equal + (term[ones[i] - both] + term[ones[j] - both])
+    shared = np.divide(single[i] + single[j], joint, out=np.ones_like(joint), where=joint > 0)
+    return np.maximum(2 - shared, 0)
+
+
+@kernel
+def graft(child: np.ndarray, x: np.ndarray, donor: np.ndarray, cluster: np.ndarray) -> bool:
+    """Make `child` of x with the donor's bits in the cluster, and say whether it differs from x."""
+    differs = 0
+    for i in range(0, len(x), 64):
+        own = load(x, i, 64)
+        change = (own ^ load(donor, i, 64)) & load(cluster, i, 64)
+        store(child, i, own ^ change)
+        differs |= pack(change != 0)
+    return differs != 0

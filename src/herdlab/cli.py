@@ -1,0 +1,148 @@
+"""The `herdlab` command. Each subcommand imports what it needs, so that `--help` is instant."""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+RUN_USAGE = """\
+examples:
+  herdlab run labs hea --budget 200000 -p n=64 -a herding=max
+  herdlab run maxsat annealing --budget 100000 -p path=instance.cnf --json
+  herdlab run mine.py:score pso --generations 400 -p n=10 maximize=false 'bounds=[-5, 5]'
+"""
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="herdlab", description="Reproducible black-box optimisation."
+    )
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+
+    run = commands.add_parser(
+        "run",
+        help="run one optimisation",
+        epilog=RUN_USAGE,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    run.set_defaults(command=run_once)
+    for flag, what in ("-p", "problem"), ("-a", "algorithm"):
+        run.add_argument(what, help="a name from `herdlab list`, or file.py:name")
+        run.add_argument(
+            flag,
+            dest=f"{what}_parameters",
+            metavar="KEY=VALUE",
+            nargs="+",
+            action="extend",
+            default=[],
+            help=f"the {what}'s parameters, with values as in an experiment file",
+        )
+    run.add_argument("--seed", type=int, default=0, help="default: 0")
+    run.add_argument("--budget", help="limit on evaluations; 200000 if there is no other limit")
+    run.add_argument("--generations", help="limit on generations after the initial one")
+    run.add_argument("--target", help="stop at a value this good")
+    run.add_argument("--mask", action="store_const", const="true", help="move the optimum")
+    run.add_argument("--noise", help="a deviation, or '{sd: 1, span: 5}'")
+    run.add_argument("--encoding", help="gray or binary, or '{name: gray, bits: 16}'")
+    run.add_argument("--record", help="a probe, whose snapshots --json shows")
+    run.add_argument("--json", action="store_true", help="print the whole result as JSON")
+
+    listing = commands.add_parser("list", help="show algorithms and problems, with parameters")
+    listing.set_defaults(command=list_components)
+    listing.add_argument("names", nargs="*", help="show only these")
+    listing.add_argument("--markdown", action="store_true", help="print the reference page")
+
+    init = commands.add_parser("init", help="write the workflow into a folder")
+    init.set_defaults(command=init_folder)
+    init.add_argument("folder", type=Path)
+    return top
+
+
+def _value(key: str, text: str) -> Any:
+    """Lists and mappings are YAML. Anything else stays text, which validation converts."""
+    if key == "path" or not text.startswith(("[", "{")):
+        return text
+    from ruamel.yaml import YAML, YAMLError
+
+    try:
+        return YAML(typ="safe", pure=True).load(text)
+    except YAMLError:
+        raise ValueError(f"{key}={text} is not a YAML list or mapping") from None
+
+
+def _parameters(pairs: list[str]) -> dict[str, Any]:
+    parameters = {}
+    for pair in pairs:
+        key, equals, text = pair.partition("=")
+        if not equals or key in parameters:
+            raise ValueError(f"{pair!r} should be KEY=VALUE, with each key given once")
+        parameters[key] = _value(key, text)
+    return parameters
+
+
+def run_once(options: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
+    from herdlab.catalog import problem
+    from herdlab.run import Settings, optimize
+
+    given = {key: getattr(options, key) for key in Settings.model_fields}
+    pairs = [f"{key}={text}" for key, text in given.items() if text is not None]
+    parameters = _parameters(pairs + options.algorithm_parameters)
+    if "generations" not in parameters:
+        parameters.setdefault("budget", 200_000)
+    budget = Settings.parse(budget=parameters.get("budget")).budget
+    objective = problem(options.problem, **_parameters(options.problem_parameters))
+    with tqdm(total=budget, unit=" evaluations", unit_scale=True, leave=False, disable=None) as bar:
+
+        def show(evaluations: int, value: float) -> None:
+            bar.set_postfix_str(f"value {value:.6g}", refresh=False)
+            bar.update(evaluations - bar.n)
+
+        result = optimize(
+            objective, options.algorithm, seed=options.seed, progress=show, **parameters
+        )
+    bits = objective.kind == "bits"
+    summary = {
+        "value": result.value,
+        "evaluations": result.evaluations,
+        "generations": result.generations,
+        "solution": (result.x + ord("0")).tobytes().decode() if bits else result.x.tolist(),
+    }
+    if options.json:
+        details = {"x": result.x, "trace": result.trace, "records": result.records}
+        print(json.dumps(summary | details, default=lambda array: array.tolist()))
+    else:
+        print(*(f"{key}: {value}" for key, value in summary.items()), sep="\n")
+
+
+def list_components(options: argparse.Namespace) -> None:
+    from herdlab import manual
+
+    print(manual.markdown() if options.markdown else manual.plain(options.names), end="")
+
+
+def init_folder(options: argparse.Namespace) -> None:
+    from herdlab.scaffold import init
+
+    files = init(options.folder)
+    print(f"Wrote {len(files)} files to {options.folder}. There, run: snakemake --cores all")
+
+
+def main(arguments: list[str] | None = None) -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads only slow start-up here
+    options = parser().parse_args(arguments)
+    try:
+        options.command(options)
+    except KeyboardInterrupt:
+        return 130
+    except ValueError as error:
+        from herdlab.core.user_files import raised_by_user
+
+        if raised_by_user(error):
+            raise
+        print(f"herdlab: {error}", file=sys.stderr)
+        return 2
+    return 0
