@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from herdlab.experiments import experiment, plan
-from herdlab.experiments.document import ExperimentError
+from herdlab.experiments.schema import ExperimentError
 
 CLEAN = """\
 title: Café

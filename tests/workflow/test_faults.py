@@ -82,6 +82,12 @@ def test_a_failed_or_killed_worker_is_named_and_costs_no_other_cell(workspace, b
     assert workspace.computed() == ["0-1"]
 
 
+def test_a_file_that_fails_on_import_shows_its_traceback(workspace):
+    workspace.experiment(WITH_OWN)
+    workspace.write("f.py", "import math\nmath.sqrt(-1)")
+    assert 'f.py", line 2' in workspace.snakemake(fails=True)
+
+
 def test_an_edit_or_a_second_snakemake_during_a_run_is_refused(workspace):
     workspace.experiment(WITH_OWN)
     workspace.write("f.py", WAITING)

@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from herdlab.experiments.project import SCRATCH, Project, remove_partial_files, stamp
+from herdlab.experiments.schema import ExperimentError
 
 
 def shipped(path):
@@ -19,7 +20,7 @@ def checked(function, *arguments):
     """Report a mistake in the configuration as its one line, without a traceback."""
     try:
         return function(*arguments)
-    except ValueError as error:
+    except ExperimentError as error:
         sys.exit(f"Error: {error}")
 
 

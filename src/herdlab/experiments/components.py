@@ -63,7 +63,7 @@ def problem(entry: Entry, files: Snapshot) -> Component:
 def _split(entry: Entry, reserved: Iterable[str]) -> tuple[str, dict[str, Any]]:
     arguments = {key: value for key, value in entry.values.items() if key not in reserved}
     if not isinstance(name := arguments.pop("name", None), str):
-        raise ValueError("name is required, as in {name: ..., ...}")
+        raise ParameterError("name is required, as in {name: ..., ...}")
     return name, arguments
 
 

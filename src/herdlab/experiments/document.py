@@ -12,15 +12,14 @@ from typing import Any
 from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode, YAMLError
 from ruamel.yaml.error import MarkedYAMLError, YAMLWarning
 
+from herdlab.core.parameters import ParameterError
+from herdlab.experiments.schema import ExperimentError
+
 MAX_BYTES = 2**20
 MAX_VALUES = 200_000  # with every alias written out
 _TAG = "tag:yaml.org,2002:"
 _PLAIN = {_TAG + kind for kind in ("map", "seq", "str", "int", "float", "bool", "null")}
 _READ_AS_TEXT = {_TAG + kind for kind in ("timestamp", "value")}
-
-
-class ExperimentError(ValueError):
-    """A mistake in an experiment file. The message is one line, `path:line: cause`."""
 
 
 class Document:
@@ -59,11 +58,9 @@ class Document:
         """Give the errors raised within their place: `keys`, then the error's own key."""
         try:
             yield
-        except ExperimentError:
-            raise
-        except ValueError as error:
+        except ParameterError as error:
             cause = f"{subject}: {error}" if subject else str(error)
-            raise self.error((*keys, getattr(error, "key", None)), cause) from None
+            raise self.error((*keys, error.key), cause) from None
 
     def _error_at(self, line: int, cause: str) -> ExperimentError:
         return ExperimentError(f"{self.path}:{line}: {cause}")

@@ -25,9 +25,9 @@ class Entry:
 
 def expand(label: str, values: Any) -> Iterator[Entry]:
     if not label.strip() or not label.isprintable():
-        raise ValueError("a label is one line of visible text")
+        raise ParameterError("a label is one line of visible text")
     if not isinstance(values, dict):
-        raise ValueError("expected a name and parameters, as in {name: ..., ...}")
+        raise ParameterError("expected a name and parameters, as in {name: ..., ...}")
     values = dict(values)
     points = _points(values.pop("sweep", None))
     for base, fixed in _files(label, values):

@@ -6,12 +6,18 @@ from functools import cache
 from pathlib import Path
 
 from herdlab import run
+from herdlab.core.parameters import ParameterError
 from herdlab.experiments import components, entries
 from herdlab.experiments.components import Component, pick
 from herdlab.experiments.document import Document
 from herdlab.experiments.entries import MAX_ENTRIES, Entry
 from herdlab.experiments.identity import Fingerprint, Snapshot, cell_key
-from herdlab.experiments.schema import ALGORITHM_SETTINGS, PROBLEM_SETTINGS, ExperimentFile
+from herdlab.experiments.schema import (
+    ALGORITHM_SETTINGS,
+    PROBLEM_SETTINGS,
+    ExperimentError,
+    ExperimentFile,
+)
 
 MAX_CELLS = 100_000
 MAX_RUNS = 10_000_000
@@ -62,7 +68,7 @@ def read(path: Path) -> Experiment:
             try:
                 settings, fingerprint = parse_settings(json.dumps(values), files)
                 run.check(problem.model.kind, algorithm.model, settings)
-            except ValueError as error:
+            except ParameterError as error:
                 raise _cell_error(document, algorithm, problem, error) from None
             key = cell_key(algorithm.fingerprint, problem.fingerprint, fingerprint)
             cells.append(Cell(algorithm, problem, fingerprint, key))
@@ -75,9 +81,9 @@ def _entries(document: Document, section: str) -> list[Entry]:
         with document.at(section, label, subject=repr(label)):
             for entry in entries.expand(label, values):
                 if found.setdefault(entry.label, entry) is not entry:
-                    raise ValueError(f"the label {entry.label!r} occurs twice")
+                    raise ParameterError(f"the label {entry.label!r} occurs twice")
                 if len(found) > MAX_ENTRIES:
-                    raise ValueError(f"over the limit of {MAX_ENTRIES:,} {section}")
+                    raise ParameterError(f"over the limit of {MAX_ENTRIES:,} {section}")
     return list(found.values())
 
 
@@ -99,9 +105,9 @@ def _settings(values: str, files: Snapshot) -> tuple[run.Settings, Fingerprint]:
 
 
 def _cell_error(
-    document: Document, algorithm: Component, problem: Component, error: ValueError
-) -> ValueError:
-    key = getattr(error, "key", None)
+    document: Document, algorithm: Component, problem: Component, error: ParameterError
+) -> ExperimentError:
+    key = error.key
     if key in problem.settings:
         return document.error(("problems", problem.entry.written_as, key), str(error))
     if key in document.data and key not in algorithm.settings:

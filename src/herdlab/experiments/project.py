@@ -19,7 +19,7 @@ from herdlab.core.sources import digest, with_imports
 from herdlab.experiments import store
 from herdlab.experiments.identity import value_checksum
 from herdlab.experiments.output import PARTIAL_PREFIX, write_text
-from herdlab.experiments.schema import SOURCE_TABLES, Config
+from herdlab.experiments.schema import SOURCE_TABLES, Config, ExperimentError
 
 SCRATCH = Path(".snakemake/herdlab")
 RESERVED = {"all", "prune", "reference", "report", "verify"}
@@ -31,11 +31,11 @@ def experiment_files(folder: Path) -> dict[str, Path]:
         if path.suffix.lower() not in (".yaml", ".yml"):
             continue
         if path.stem.lower() in RESERVED:
-            raise ValueError(f"{path}: the name {path.stem!r} is reserved: rename the file")
+            raise ExperimentError(f"{path}: the name {path.stem!r} is reserved: rename the file")
         if not re.fullmatch(r"\w([\w .+()-]*[\w)])?", path.stem):
-            raise ValueError(f"{path}: name the file with letters, digits, spaces and _.+()-")
+            raise ExperimentError(f"{path}: name the file with letters, digits, spaces and _.+()-")
         if files.setdefault(path.stem, path) != path:
-            raise ValueError(f"{path}: {files[path.stem]} has the same name: rename one")
+            raise ExperimentError(f"{path}: {files[path.stem]} has the same name: rename one")
     return files
 
 
@@ -54,10 +54,10 @@ class Project:
         try:
             self.config = Config.parse(**config)
         except ParameterError as error:
-            raise ValueError(f"config/config.yaml or --config: {error}") from None
+            raise ExperimentError(f"config/config.yaml or --config: {error}") from None
         for name in self.config.experiments:
             if name not in self.files and name not in SOURCE_TABLES:
-                raise ValueError(
+                raise ExperimentError(
                     f"no experiment {name!r} in {folder}{suggestion(name, self.files)}"
                 )
         self.defaults = [n for n in self.config.experiments if n in self.files] or list(self.files)

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from herdlab.experiments import experiment, project, store
+from herdlab.experiments.schema import ExperimentError
 
 
 def prune(folder: Path) -> int:
@@ -20,5 +21,5 @@ def prune(folder: Path) -> int:
 if __name__ == "__main__":
     try:
         print(f"Cells deleted: {prune(Path(sys.argv[1]))}")
-    except ValueError as error:
+    except ExperimentError as error:
         sys.exit(str(error))

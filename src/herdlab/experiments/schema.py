@@ -12,6 +12,10 @@ ALGORITHM_SETTINGS = ("encoding", "record")
 SOURCE_TABLES = ["table1", "ga_pso"]
 
 
+class ExperimentError(ValueError):
+    """A mistake in the configuration. The message is one line that starts with its place."""
+
+
 def _text(value: Any) -> Any:
     if isinstance(value, list | dict):
         return value
