@@ -1,20 +1,25 @@
 PYTHON ?= python3
-# Named after this folder, so that a moved or copied checkout installs its own sources.
-READY := .venv/ready-$(firstword $(shell pwd -P | cksum))
+# Named after this folder, so that a moved or copied checkout gets an environment of its own.
+VENV := .venv/made-$(firstword $(shell pwd -P | cksum))
 INSTALL := .venv/bin/python -m pip install --constraint requirements.lock --editable
 
-.PHONY: all test
-all: $(READY)
+.PHONY: all setup test
+all: setup
 	.venv/bin/python -m snakemake --cores all
 
-test: $(READY)-dev
+setup: .venv/installed
+
+test: .venv/installed-dev
 	.venv/bin/python -m pytest
 
-$(READY): pyproject.toml requirements.lock
+$(VENV):
 	$(PYTHON) -m venv --clear .venv
+	touch $@
+
+.venv/installed: $(VENV) pyproject.toml requirements.lock
 	$(INSTALL) .
 	touch $@
 
-$(READY)-dev: $(READY)
+.venv/installed-dev: .venv/installed
 	$(INSTALL) '.[dev]'
 	touch $@
