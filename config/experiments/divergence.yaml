@@ -3,7 +3,7 @@ description: >-
   The moment discrepancy of the six HEA variants, at the paper's constant rate and two higher ones,
   and at its decaying rate. The report tests the paper's claims on these runs.
 runs: 2
-generations: 30000
+generations: 32000
 record: [discrepancy]
 algorithms:
   HEA-max: &constant
@@ -21,4 +21,4 @@ algorithms:
   HEA-spin decaying: {<<: *decaying, herding: spin}
   HEA-spin-p decaying: {<<: *decaying, herding: spin, permute: true}
 problems:
-  LA: {name: labs, n: 100} # one that behaves like most in divergence_survey, and has no instance
+  LA: {name: labs, n: 100} # it has no instance, and its onsets in divergence_survey are typical

@@ -1,5 +1,7 @@
 """The sections of the pages, on made-up results."""
 
+import re
+
 import numpy as np
 import pytest
 from analysis.made_up import AWKWARD, SOURCES, as_published, results, set_values
@@ -38,7 +40,7 @@ def test_awkward_labels_and_values(page_of, tmp_path):
     shown = sections(page_of(results({(a, p): columns[p] for a in AWKWARD for p in columns})))
     assert '<th scope="row">&lt;b&gt;</th>' in shown
     assert "<b>" not in shown
-    assert "nan" not in shown
+    assert not re.search(r"\bnan\b", shown)
     assert (
         len(list(tmp_path.glob("figures/*.pdf"))) == len(list(tmp_path.glob("figures/*.png"))) == 5
     )
@@ -94,7 +96,7 @@ def test_an_experiment_with_none_of_the_published_labels(page_of):
     assert reproduction.rank_finding(page).verdict == "not tested"
     assert scores.win_draw_lose(page, page).finding.verdict == "not tested"
     assert "No cell" in reproduction.side_by_side(page)
-    assert not reproduction.intervals(page)
+    assert "figures/published.png" in reproduction.intervals(page)
 
 
 def test_masks_name_the_cells_that_change(page_of):

@@ -15,9 +15,8 @@ COMPANIONS = {
     "ga_pso": ["pso_settings", "pso_flight"],
     "masked": ["table1"],
 }
-REFERENCE_FIGURES = ["results/table1/published.png", "results/report/divergence.png"] * (
-    "table1" in DEFAULT_EXPERIMENTS and "divergence" in EXPERIMENTS
-)
+TABLE1_FIGURES = ["results/table1/published.png", "results/report/herding.png"]
+REFERENCE_FIGURES = TABLE1_FIGURES if "table1" in DEFAULT_EXPERIMENTS else []
 
 
 def experiment_outputs(name):

@@ -1,6 +1,7 @@
 """Rank tests between algorithms: on one problem, and over all problems."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -18,12 +19,17 @@ ENUMERATE_UP_TO = 12
 def rank_test(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
     """The two-sided Mann-Whitney p-value, and A12: how often `first` is higher (ties count ½)."""
     ranks = stats.rankdata(np.concatenate([first, second]))
-    distinct = len(np.unique(ranks))
+    return _test_ranks(*(tuple(sorted(side)) for side in np.split(ranks, [len(first)])))
+
+
+@lru_cache(maxsize=4096)  # few runs have few patterns of ranks, and enumerating them is slow
+def _test_ranks(first: tuple[float, ...], second: tuple[float, ...]) -> tuple[float, float]:
+    distinct, runs = len({*first, *second}), len(first + second)
     if distinct == 1:
         return 1.0, 0.5
-    enumerable = distinct < len(ranks) <= ENUMERATE_UP_TO and min(len(first), len(second)) > 1
+    enumerable = distinct < runs <= ENUMERATE_UP_TO and min(len(first), len(second)) > 1
     method = stats.PermutationMethod() if enumerable else "auto"
-    test = stats.mannwhitneyu(ranks[: len(first)], ranks[len(first) :], method=method)
+    test = stats.mannwhitneyu(first, second, method=method)
     return float(test.pvalue), float(test.statistic) / (len(first) * len(second))
 
 

@@ -115,4 +115,4 @@ def findings(*found: Finding) -> Html:
 def table(head: Iterable[str], rows: Iterable[Iterable[Any]], caption: str = "") -> Html:
     """Rows of texts or `Cell`s; the first of each names the row."""
     cells = [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in rows]
-    return macro("table", head, cells, caption)
+    return macro("table", list(head), cells, caption)

@@ -145,10 +145,10 @@ def decay(page: Page, results: Results, link: str = "") -> Claim:
     evidence = _counted(runs, cases, "diverge")
     evidence += f" The largest rise is {cases.rise.max():.1f}×."
     figure = plots.discrepancy(results, runs[runs.decay.notna()], decaying=True)
-    rule = "Runs that diverge, and the largest rise over the lowest value before. A case holds "
-    rule += "with no such run."
+    rule = "Runs that diverge (each run is a case), and the largest rise over an earlier value."
     if len(constant := runs.rise[runs.decay.isna()]):
         rule += f" At a constant rate the median rise is {constant.median():,.0f}×."
     support = page.figure("decay", figure, "A line for each run. Dots mark onsets of divergence.")
     support += _counts(cases, cases.rise.map("{:.1f}×".format), rule)
-    return Claim(Finding(claim, blocks.verdict(cases.holds), evidence, link), support)
+    steady = [run >= case.events for case in cases.itertuples() for run in range(case.runs)]
+    return Claim(Finding(claim, blocks.verdict(steady), evidence, link), support)

@@ -140,8 +140,6 @@ def side_by_side(page: Page) -> Html:
 
 def intervals(page: Page) -> Html:
     judged = agreement.judged(page.cells)
-    if judged.empty:
-        return Html()
     data = page.data("published", page.cells)
     caption = text("A published value matches when its rounding reaches our interval. {}", data)
     return page.figure("published", plots.published_against_ours(page.results, judged), caption)

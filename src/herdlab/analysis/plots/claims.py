@@ -18,6 +18,10 @@ OUTCOMES = {1: ("win", "#0072B2"), 0: ("draw", "#c9ced6"), -1: ("loss", "#D55E00
 
 def published_against_ours(results: Results, cells: pd.DataFrame) -> Figure:
     """Our estimates and intervals, and the published values, in the cells that compare."""
+    if cells.empty:
+        figure = Figure(figsize=(style.WIDTH, 0.5))
+        figure.suptitle("No cell can be compared with a published value.")
+        return figure
     labels, colours = list(cells.algorithm.unique()), style.colours(results)
     figure, axes = style.panels(cells.problem.nunique(), height=0.7 + 0.19 * len(labels))
     for ax, (problem, column) in zip(axes, cells.groupby("problem", sort=False), strict=True):
@@ -33,7 +37,7 @@ def published_against_ours(results: Results, cells: pd.DataFrame) -> Figure:
                 "mew": 1.3,
             }
             ax.plot(published[chosen], rows[chosen], marker, label=f"published, {verdict}", **marks)
-        style.fit_scale(ax, "x", column[["low", "high"]].to_numpy())
+        style.fit_scale(ax, "x", np.r_[column.low, column.high, published])
         ax.set_title(style.title(results, problem))
         style.label_rows(ax, labels)
     figure.supxlabel("Final value: our estimate (dot) and prediction interval (bar)")

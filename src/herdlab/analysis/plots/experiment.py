@@ -42,6 +42,7 @@ def convergence(results: Results) -> Figure:
     for ax, problem in zip(axes, results.problems, strict=True):
         for algorithm, colour in colours.items():
             style.band(ax, *curves[algorithm, problem], colour)
+        ax.set_xlim(1, 1.1 * max(curves[a, problem][0][-1] for a in colours))
         style.log_scale(ax, "x")
         # A log scale flattens the high values, which are the ones that matter in a maximisation.
         decades = 4 if results.problems[problem]["maximize"] else 2

@@ -21,14 +21,14 @@ INK, FAINT = "#1d2733", "#8a94a0"
 # From Paul Tol's muted and vibrant schemes and Okabe and Ito's, all made for colour-blind readers.
 COLOURS = {
     "SA": "#332288",
-    "LS": "#DDCC77",
+    "LS": "#AA4499",
     "PBIL": "#88CCEE",
     "HEA-max": "#CC6677",
     "HEA-max-p": "#882255",
     "HEA-min": "#44AA99",
     "HEA-min-p": "#117733",
-    "HEA-spin": "#999933",
-    "HEA-spin-p": "#AA4499",
+    "HEA-spin": "#DDCC77",
+    "HEA-spin-p": "#999933",
     "GA": "#D55E00",
     "GA-printed": "#E69F00",
     "PSO": "#0072B2",
@@ -128,7 +128,7 @@ def fit_scale(ax: Axes, axis: str, values: Any, decades: float = 2) -> None:
     finite = np.asarray(values, float)[np.isfinite(values)]
     positive = finite[finite > 0]
     if not len(positive) or finite.min() < 0 or positive.max() < 10**decades * positive.min():
-        getattr(ax, f"{axis}axis").set_major_locator(ticker.MaxNLocator(4, steps=[1, 2, 5, 10]))
+        getattr(ax, f"{axis}axis").set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
     elif finite.min() > 0:
         log_scale(ax, axis)
     else:  # linear near 0, so that an exact 0 stays in sight
