@@ -12,6 +12,7 @@ _HOMES = {
     "Algorithm": "core.component",
     "Problem": "core.component",
     "Evaluator": "core.evaluator",
+    "Tally": "core.tally",
     "Objective": "core.objective",
     "Struct": "core.struct",
     "kernel": "core.kernel",

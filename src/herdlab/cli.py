@@ -91,6 +91,8 @@ def run_once(options: argparse.Namespace) -> None:
     given = {key: getattr(options, key) for key in Settings.model_fields}
     pairs = [f"{key}={text}" for key, text in given.items() if text is not None]
     parameters = _parameters(pairs + options.algorithm_parameters)
+    for key in {"seed", "progress", "problem", "algorithm"} & set(parameters):
+        raise ValueError(f"{key} is no parameter of the algorithm; a run's seed is set by --seed")
     if "generations" not in parameters:
         parameters.setdefault("budget", 200_000)
     budget = Settings.parse(budget=parameters.get("budget")).budget

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+from herdlab.core.kernel import intrinsic
 
 PADDING = 64
 MAX_VARIABLES = 10_000_000

@@ -13,6 +13,9 @@ from herdlab.core import cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# numba's own annotation of it miscounts the arguments.
+intrinsic: Any = numba.extending.intrinsic
+
 
 class _KernelType(types.Dispatcher):
     def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:

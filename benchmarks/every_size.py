@@ -1,0 +1,99 @@
+"""Every algorithm and problem at sizes from 20 to 3,000, in CPU ns an evaluation, through Python."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from timing import header, nearest_size, row, seconds
+
+import herdlab
+from herdlab import catalog
+
+SIZES = [20, 100, 333, 1000, 3000]
+FROM_FILES = {"qubo", "maxcut", "ioh"}
+
+
+def cost(problem: Any, algorithm: str, **options: Any) -> float:
+    """The budget grows until a run takes long enough to time."""
+    budget, time = 100, 0.0
+    while time < 0.02:
+        budget *= 4
+        time = seconds(
+            lambda seed, budget=budget: herdlab.optimize(
+                problem, algorithm, budget=budget, seed=seed, **options
+            ),
+            repeats=2,
+        )
+    return time / budget * 1e9
+
+
+def by_size(label: str, name: str, algorithm: str, **options: Any) -> None:
+    problems = []
+    for n in SIZES:
+        clauses = {"clauses": 12 * n} if name == "maxsat" else {}
+        problems.append(herdlab.problem(name, n=nearest_size(name, n), **clauses))
+    row(label, [cost(problem, algorithm, **options) for problem in problems])
+
+
+def algorithms() -> None:
+    header("Algorithm, on OneMax or sphere", SIZES)
+    for name in catalog.names(herdlab.Algorithm):
+        for kind in catalog.algorithm_class(name).kinds:
+            by_size(f"`{name}`, {kind}", "onemax" if kind == "bits" else "sphere", name)
+    by_size("`hea`, fixed order", "onemax", "hea", permute=False)
+    for name in "hea", "pbil":
+        by_size(f"`{name}`, 100 of 200 selected", "onemax", name, population=200, selection=100)
+    for topology in "global", "random", "geographical":
+        by_size(f"`pso`, {topology}", "sphere", "pso", topology=topology)
+    for name in "annealing", "pbil":
+        by_size(f"`{name}`, mask", "onemax", name, mask=True)
+        by_size(f"`{name}`, noise", "onemax", name, noise=1)
+        by_size(f"`{name}`, 16-bit Gray", "sphere", name, encoding="gray")
+
+
+def problems() -> None:
+    header("Problem, with PBIL, annealing or PSO", SIZES)
+    for name in sorted(set(catalog.names(herdlab.Problem)) - FROM_FILES):
+        on_bits = catalog.define_problem(name).kind == "bits"
+        for algorithm in ["pbil", "annealing"] if on_bits else ["pso"]:
+            by_size(f"`{name}`, `{algorithm}`", name, algorithm)
+
+
+def sparse_files(n: int = 100_000, terms: int = 500_000) -> None:
+    header(f"{n:,} variables, {terms:,} terms", ["Loading, s", "`pbil`", "`annealing`"])
+    rng = np.random.default_rng(0)
+    i, j = np.arange(terms) % n, (np.arange(terms) + 1 + 997 * (np.arange(terms) // n)) % n
+    names = rng.permutation(n) + 1
+    literals = rng.integers(1, n + 1, (terms, 3)) * rng.choice([-1, 1], (terms, 3))
+    files = {
+        "maxcut": (f"{n} {terms}", np.c_[names[i], names[j], rng.normal(size=terms)], "%d %d %.3f"),
+        "maxsat": (f"p cnf {n} {terms}", literals, "%d %d %d 0"),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for name, (first_line, numbers, layout) in files.items():
+            path = Path(folder, name)
+            np.savetxt(path, numbers, layout, header=first_line, comments="")
+            loading = seconds(lambda _, name=name, path=path: herdlab.problem(name, path=path), 1)
+            problem = herdlab.problem(name, path=path)
+            flips = seconds(lambda _, p=problem: herdlab.optimize(p, "annealing", budget=10**7), 1)
+            row(f"`{name}`", [loading, cost(problem, "pbil"), flips * 100])
+
+
+def own_functions() -> None:
+    header("A function that returns x[0], with PBIL", SIZES)
+    for label, function in ("Python", lambda x: x[0]), ("`@njit`", numba.njit(lambda x: x[0])):
+        row(label, [cost(herdlab.problem(function, n=n, maximize=True), "pbil") for n in SIZES])
+
+
+def small_budgets() -> None:
+    names, labs = ["annealing", "pbil", "hea", "ga", "gomea", "hea_plus"], herdlab.problem("labs")
+    header("µs for a run on LABS", [f"`{name}`" for name in names])
+    runs = (lambda _, name=name: herdlab.optimize(labs, name, budget=100) for name in names)
+    row("Budget 100", [seconds(run, 20) * 1e6 for run in runs])
+
+
+if __name__ == "__main__":
+    for table in algorithms, problems, sparse_files, own_functions, small_budgets:
+        table()

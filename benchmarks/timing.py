@@ -1,0 +1,56 @@
+"""What the benchmarks share: CPU time of a call or a command, and the problems at any size."""
+
+import os
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def seconds(call: Callable[[int], Any], repeats: int = 3) -> float:
+    """The least CPU time of `call(seed)`, after one call that compiles."""
+    times = []
+    for seed in range(repeats + 1):
+        start = time.process_time()
+        call(seed)
+        times.append(time.process_time() - start)
+    return min(times[1:])
+
+
+def command(*words: Any, **options: Any) -> tuple[float, float, float]:
+    """A command's CPU seconds, wall seconds, and the peak megabytes of its largest process."""
+    start, quiet = time.perf_counter(), subprocess.DEVNULL
+    process = subprocess.Popen(list(map(str, words)), stdout=quiet, stderr=quiet, **options)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"failed: {words}")
+    return usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def nearest_size(problem: str, n: int) -> int:
+    if problem.endswith("cancellation"):
+        return n // 9 * 9
+    sizes = {"hiff": 1 << (n.bit_length() - 1), "trap": n // 5 * 5, "equal_products": min(n, 1000)}
+    return sizes.get(problem, n)
+
+
+def row(label: str, cells: list[Any]) -> None:
+    """Print a row of a Markdown table."""
+    texts = (
+        f"{cell:.3g}"
+        if isinstance(cell, float) and cell < 1000
+        else f"{cell:,.0f}"
+        if isinstance(cell, float)
+        else str(cell)
+        for cell in cells
+    )
+    print("| " + " | ".join([label, *texts]) + " |", flush=True)
+
+
+def header(label: str, cells: list[Any]) -> None:
+    print()
+    row(label, cells)
+    print("|---" + "|--:" * len(cells) + "|")

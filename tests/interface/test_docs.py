@@ -1,0 +1,59 @@
+"""The docs are generated from the code, or run as they stand."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import herdlab
+from herdlab import manual, scaffold
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+def test_the_parameter_reference_is_current():
+    assert (ROOT / "docs/parameters.md").read_text("utf-8") == manual.markdown()
+
+
+def test_the_tutorial_shows_the_example_files():
+    files = {path.read_text("utf-8") for path in (ROOT / "examples").glob("*.*")}
+    assert {*blocks("docs/tutorial.md", "python"), *blocks("docs/tutorial.md", "yaml")} == files
+
+
+def test_the_tutorials_commands_lead_to_a_report(tmp_path):
+    scaffold.init(tmp_path)
+    shutil.copytree(ROOT / "examples", tmp_path / "examples", dirs_exist_ok=True)
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    script = "".join(blocks("docs/tutorial.md", "sh"))
+    subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=os.environ | path, check=True)
+    assert "Swaps (most=4)" in (tmp_path / "results/mine/index.html").read_text("utf-8")
+
+    runs = herdlab.load(tmp_path / "results/mine").runs.set_index(["algorithm", "problem", "seed"])
+    alone = herdlab.optimize(
+        herdlab.problem("labs", n=50),
+        f"{ROOT}/examples/swaps.py:Swaps",
+        budget=20_000,
+        seed=7,
+        most=4,
+    )
+    assert runs.value["Swaps (most=4)", "LABS", 7] == alone.value > 3
+
+
+def test_a_wrapped_optimiser_is_held_to_the_budget():
+    problem = herdlab.problem("sphere", n=4)
+    result = herdlab.optimize(problem, f"{ROOT}/examples/cma_es.py:CmaEs", budget=501)
+    assert result.evaluations == 501
+    assert result.value < 1e-3
+
+
+def test_the_python_examples_run():
+    names = {}
+    for code in blocks("README.md", "python") + blocks("docs/python.md", "python"):
+        exec(code, names)
+    assert names["result"].evaluations > 0
