@@ -1,7 +1,7 @@
 PYTHON ?= python3
 # Named after this folder, so that a moved or copied checkout gets an environment of its own.
 VENV := .venv/made-$(firstword $(shell pwd -P | cksum))
-INSTALL := .venv/bin/python -m pip install --constraint requirements.lock --editable
+INSTALL := .venv/bin/python -m pip install --quiet --constraint requirements.lock --editable
 
 .PHONY: all setup test
 all: setup
