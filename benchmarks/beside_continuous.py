@@ -8,8 +8,6 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # before JAX starts its threads
-
 import jax
 import jax.numpy as jnp
 import pygmo
@@ -18,6 +16,7 @@ from timing import header, row, seconds
 
 import herdlab
 
+os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # before JAX starts its threads
 jax.config.update("jax_enable_x64", True)
 
 N, SIZE, GENERATIONS, BATCH = 30, 20, 2000, 30

@@ -1,4 +1,4 @@
-"""Every algorithm and problem at sizes from 20 to 3,000, in CPU ns an evaluation, through Python."""
+"""Every algorithm and problem at sizes from 20 to 3,000, in CPU ns an evaluation."""
 
 import tempfile
 from pathlib import Path

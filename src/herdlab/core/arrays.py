@@ -27,12 +27,12 @@ def check_size(what: str, size: int) -> None:
         )
 
 
-def zeros(shape: int | tuple[int, ...], dtype: Any) -> np.ndarray:
+def zeros(shape: int | tuple[int, ...], dtype: Any, alignment: int = 64) -> np.ndarray:
     """Zeros that start a cache line and are followed by PADDING more, which loads may touch."""
     size = math.prod(shape) if isinstance(shape, tuple) else shape
     check_size(f"an array of shape {shape}", size * np.dtype(dtype).itemsize)
-    memory = np.zeros(size + 2 * PADDING, dtype)
-    start = -memory.ctypes.data % 64 // memory.itemsize
+    memory = np.zeros(size + PADDING + alignment, dtype)
+    start = -memory.ctypes.data % alignment // memory.itemsize
     return memory[start : start + size].reshape(shape)
 
 

@@ -71,7 +71,7 @@ class KernelCache(NullCache):
                 return CompileResult._rebuild(target_context, *payload)
         return None
 
-    def save_overload(self, sig: Any, cres: CompileResult) -> None:
+    def save_overload(self, sig: Any, cres: Any) -> None:
         path = self.path(sig)
         if path is None or cres.library.has_dynamic_globals:
             return

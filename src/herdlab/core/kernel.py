@@ -13,7 +13,8 @@ from herdlab.core import cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# numba's own annotation of it miscounts the arguments.
+# numba's annotations of these two do not match what they take.
+njit: Any = numba.njit
 intrinsic: Any = numba.extending.intrinsic
 
 
@@ -42,7 +43,7 @@ class Kernel:
     @cached_property
     def entry(self) -> Any:
         """The dispatcher that Python calls."""
-        dispatcher = numba.njit(**self.options)(self.function)
+        dispatcher = njit(**self.options)(self.function)
         if self.version:
             name = f"{self.function.__module__}.{self.function.__qualname__}"
             codegen = dispatcher.targetctx.codegen()
@@ -52,7 +53,7 @@ class Kernel:
     @cached_property
     def inlined(self) -> Any:
         """The dispatcher that other kernels call, which needs no wrapper and no cache."""
-        return numba.njit(no_cpython_wrapper=True, **self.options)(self.function)
+        return njit(no_cpython_wrapper=True, **self.options)(self.function)
 
     @property
     def _numba_type_(self) -> Any:

@@ -20,7 +20,7 @@ INDEX = ir.IntType(32)
 
 
 class Vector(types.Type):
-    def __init__(self, dtype: types.Type, lanes: int) -> None:
+    def __init__(self, dtype: Any, lanes: int) -> None:
         self.dtype, self.lanes = dtype, lanes
         super().__init__(f"{dtype}x{lanes}")
 

@@ -53,6 +53,7 @@ class Struct:
         self._address = ctypes.addressof(self._memory)
         kinds: list[Any] = []
         slot: tuple[int, ...]
+        kind: Any
         for name in self._references:
             value = self.__dict__[name] = values.pop(name)
             if isinstance(value, Struct):
@@ -115,7 +116,7 @@ def _unbox(typ: StructType, instance: Any, c: Any) -> NativeValue:
 class _Attributes(AttributeTemplate):
     key = StructType
 
-    def generic_resolve(self, typ: StructType, name: str) -> types.Type | None:
+    def generic_resolve(self, typ: StructType, name: str) -> Any:  # type: ignore[override]
         method = getattr(typ.cls, name, None)
         if isinstance(method, Kernel):
             return types.BoundFunction(_method_template(method), typ)
@@ -126,6 +127,7 @@ class _Attributes(AttributeTemplate):
 def _method_template(method: Kernel) -> type:
     class Template(AbstractTemplate):
         key = method
+        this: StructType
 
         def generic(self, arguments: Any, keywords: Any) -> Any:
             arguments = (self.this, *arguments)

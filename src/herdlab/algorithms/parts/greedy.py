@@ -73,8 +73,8 @@ class Greedy(Struct):
         for k in range(0, rows, BLOCK):
             a, b, c, d = k, k + 1, k + 2, k + 3
             if self.permute:
-                a, b = np.int64(element(order, a)), np.int64(element(order, b))
-                c, d = np.int64(element(order, c)), np.int64(element(order, d))
+                a, b = element(order, a), element(order, b)
+                c, d = element(order, c), element(order, d)
             pa, pb = element(previous, a), element(previous, b)
             pc, pd = element(previous, c), element(previous, d)
             ra, rb, rc, rd = a * width, b * width, c * width, d * width
@@ -125,7 +125,7 @@ def _swap(order: np.ndarray, partners: np.ndarray, start: int, count: int) -> No
 
 
 @kernel
-def _value(field: Any, unset: float) -> Any:
+def _value(field: Any, unset: Any) -> Any:
     """1 if the field is negative, else `unset`; bit operations are quicker than a comparison."""
     spin = reinterpret(reinterpret(field, np.uint32) & SIGN ^ MINUS_ONE, np.float32)
     return where(spin > unset, spin, unset)

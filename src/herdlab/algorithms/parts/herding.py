@@ -15,11 +15,13 @@ from herdlab.core.arrays import aligned, check_size, padded, zeros
 from herdlab.core.kernel import kernel
 from herdlab.core.parameters import Parameters
 from herdlab.core.random import Random, new_pool
-from herdlab.core.simd import convert, exact_muladd, load, splat, store, where
+from herdlab.core.simd import convert, element, exact_muladd, load, store, where
+from herdlab.core.struct import Constant
 from herdlab.core.tally import Tally
 
 UNSET_AND_OFFSET = {"max": (0.0, 0.0), "min": (0.0, 0.5), "spin": (-1.0, 0.0)}
 UNROLLED_UP_TO = 128
+PAGE = 4096  # at other distances, the CPU mistakes loads from one matrix for stores to the other
 
 
 class Variant(Parameters):
@@ -36,6 +38,7 @@ class Herd(Greedy):
     offset: float
     count: int  # samples so far
     winners: np.ndarray
+    one_winner: Constant
 
     def __init__(self, n: int, variant: Variant, random: Random, selection: int = 1) -> None:
         unset, offset = UNSET_AND_OFFSET[variant.herding]
@@ -49,8 +52,8 @@ class Herd(Greedy):
             unset=unset,
             offset=offset,
             single_weight=1 / variant.pair_weight,
-            target=zeros((rows + 1, width), np.float32),
-            excess=zeros((rows + 1, width), np.float32),
+            target=zeros((rows + 1, width), np.float32, PAGE),
+            excess=zeros((rows + 1, width), np.float32, PAGE),
             previous=zeros(width, np.float32),
             values=zeros(width, np.float32),
             field=zeros(width, np.float32),
@@ -58,6 +61,7 @@ class Herd(Greedy):
             order=aligned(np.arange(rows), np.uint32),
             pool=new_pool(rows, np.uint32),
             random=random,
+            one_winner=int(selection == 1),
             winners=zeros((selection, width), np.float32),
         )
         mean = (1 + unset) / 2
@@ -111,26 +115,31 @@ class Herd(Greedy):
     @kernel
     def learn(self, population: Population, rate: float, pull: float) -> None:
         """Move μ by `rate` towards the moments μ* of the best ranked, and Δ by pull·(μ* − μ)."""
-        winners, target, excess, width = self.winners, self.target, self.excess, self.width()
-        count = len(winners)
-        for k in range(count):
+        winners, width = self.winners, self.width()
+        for k in range(len(winners)):
             for j in range(0, width, LANES):
                 bits = load(population.points[population.order[k]], j, LANES)
                 values = where(bits != 0, np.float32(1), self.unset)
                 store(winners[k], j, values * load(self.present, j, LANES))
-        share = np.float32(1 / count)
         for i in range(self.rows + 1):
-            singles = i == self.rows
-            for j in range(0 if self.permute or singles else i & -LANES, width, LANES):
-                moments = splat(np.float32(0), LANES)
-                for k in range(count):
-                    value = np.float32(1) if singles else winners[k, i]
-                    moments = exact_muladd(value, load(winners, k * width + j, LANES), moments)
-                at = i * width + j
-                old = load(target, at, LANES)
-                error = share * moments - old
-                store(target, at, old + rate * error)
-                store(excess, at, load(excess, at, LANES) - pull * error)
+            self.learn_row(i, np.float32(rate), np.float32(pull))
+
+    @kernel
+    def learn_row(self, i: int, rate: Any, pull: Any) -> None:
+        winners, target, excess, width = self.winners, self.target, self.excess, self.width()
+        count, singles = 1 if self.one_winner else len(winners), i == self.rows
+        share, one = np.float32(1 / count), np.float32(1)
+        first = one if singles else element(winners, i)
+        for j in range(0 if self.permute or singles else i & -LANES, width, LANES):
+            moments = first * load(winners, j, LANES)
+            for k in range(width, count * width, width):
+                value = one if singles else element(winners, k + i)
+                moments = exact_muladd(value, load(winners, k + j, LANES), moments)
+            at = i * width + j
+            old = load(target, at, LANES)
+            error = share * moments - old
+            store(target, at, old + rate * error)
+            store(excess, at, load(excess, at, LANES) - pull * error)
 
 
 def herd(first: Any, second: Any, count: int, *, seed: int = 0, **variant: Any) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numba.core.errors import TypingError
@@ -15,16 +15,18 @@ from herdlab.core.objective import POINT_TYPES, Kind
 from herdlab.core.struct import Struct
 
 # In Python, bits are wide integers: as uint8, 2*x - 1 and sum(x) would wrap around unnoticed.
-PYTHON_TYPES = {"bits": np.int64, "reals": np.float64}
+PYTHON_TYPES = {"bits": np.dtype(np.int64), "reals": np.dtype(np.float64)}
+USUAL_NUMBERS = {float, int, np.float64, np.int64}
 
 
 def function_states(function: Callable[..., Any], n: int, kind: Kind) -> Callable[[], Struct]:
     def new_state(state: type[Struct], function: Callable[..., Any]) -> Struct:
         argument, result, dtype = np.zeros(n, POINT_TYPES[kind]), np.zeros(1), PYTHON_TYPES[kind]
+        convert, slot = argument.astype, cast(Any, result.data)
 
         def call() -> None:
-            value = function(argument.astype(dtype))
-            result[0] = value if isinstance(value, float | int) else _number(value)
+            value = function(convert(dtype))
+            slot[0] = value if type(value) in USUAL_NUMBERS else _number(value)
 
         made = state(argument=argument, result=result, callback=id(call))
         vars(made)["keep_alive"] = call
