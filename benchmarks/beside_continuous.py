@@ -1,6 +1,6 @@
 """GA and PSO beside pygmo and evosax (`pip install pygmo evosax`), in CPU ns an evaluation.
 
-Thirty dimensions, a population of 20, float64, one core. Each GA uses its own operators. evosax
+The lecture's sizes and generations, in float64 on one core. Each GA has its own operators. evosax
 runs 30 seeds as one compiled batch; the others run one seed at a time.
 """
 
@@ -16,11 +16,13 @@ from timing import header, row, seconds
 
 import herdlab
 
-os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # before JAX starts its threads
+if len(os.sched_getaffinity(0)) > 1:
+    raise SystemExit("run it under `taskset -c 0`, or JAX's idle threads count against evosax")
 jax.config.update("jax_enable_x64", True)
+jax.config.update("jax_default_prng_impl", "unsafe_rbg")  # its fastest generator
 
-N, SIZE, GENERATIONS, BATCH = 30, 20, 2000, 30
-EVALUATIONS = SIZE * GENERATIONS
+N, SIZE, BATCH = 30, 20, 30
+GENERATIONS = {"rosenbrock": 20_000, "rastrigin": 400}
 FUNCTIONS = {
     "rosenbrock": lambda x: jnp.sum(100 * (x[:-1] ** 2 - x[1:]) ** 2 + (1 - x[:-1]) ** 2),
     "rastrigin": lambda x: jnp.sum(x**2 - 10 * jnp.cos(2 * jnp.pi * x) + 10),
@@ -29,13 +31,18 @@ FUNCTIONS = {
 
 def with_herdlab(algorithm: str, function: str) -> float:
     problem = herdlab.problem(function, n=N)
-    return seconds(lambda k: herdlab.optimize(problem, algorithm, budget=EVALUATIONS, seed=k), 5)
+    return seconds(
+        lambda k: herdlab.optimize(problem, algorithm, budget=SIZE * GENERATIONS[function], seed=k),
+        5,
+    )
 
 
 def with_pygmo(algorithm: str, function: str) -> float:
     problem = pygmo.problem(getattr(pygmo, function)(N))
     method = (
-        pygmo.pso(GENERATIONS, neighb_param=2) if algorithm == "pso" else pygmo.sga(GENERATIONS)
+        pygmo.pso(GENERATIONS[function], neighb_param=2)
+        if algorithm == "pso"
+        else pygmo.sga(GENERATIONS[function])
     )
     return seconds(
         lambda k: pygmo.algorithm(method).evolve(pygmo.population(problem, SIZE, seed=k)), 5
@@ -54,7 +61,9 @@ def with_evosax(algorithm: str, function: str) -> float:
     def run(key: Any) -> Any:
         points = jax.random.uniform(key, (SIZE, N), minval=-5.12, maxval=5.12)
         state = method.init(key, points, evaluate(points), parameters)
-        return jax.lax.scan(step, state, jax.random.split(key, GENERATIONS))[0].best_fitness
+        return jax.lax.scan(step, state, jax.random.split(key, GENERATIONS[function]))[
+            0
+        ].best_fitness
 
     batch = jax.jit(jax.vmap(run))
     return (
@@ -67,5 +76,7 @@ header("ns an evaluation", ["herdlab", "pygmo", "evosax", "Faster peer / herdlab
 for algorithm in "pso", "ga":
     for function in FUNCTIONS:
         timers = with_herdlab, with_pygmo, with_evosax
-        ours, *peers = (timer(algorithm, function) / EVALUATIONS * 1e9 for timer in timers)
+        ours, *peers = (
+            timer(algorithm, function) / (SIZE * GENERATIONS[function]) * 1e9 for timer in timers
+        )
         row(f"{algorithm.upper()}, {function.title()}", [ours, *peers, min(peers) / ours])

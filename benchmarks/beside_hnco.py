@@ -57,18 +57,18 @@ def both_problems(entry: dict[str, Any], n: int, ffgen: Path) -> tuple[Any, list
     return herdlab.problem(name, **parameters), flags
 
 
-def compare(hnco: Path, n: int, repeats: int) -> float:
+def compare(hnco: Path, n: int) -> float:
     """Print the ratios, and return the time that HNCO would take for all the runs."""
     problems = [both_problems(e, n, hnco.with_name("ffgen")) for e in TABLE["problems"].values()]
     header(f"n = {n}", [*TABLE["problems"], "Geometric mean", "herdlab, ns"])
     whole = 0.0
     for label, (options, entries) in ALGORITHMS.items():
-        power = 2 if label.startswith("HEA") else 1
-        budget = int(TABLE["budget"] * min(100 / n, 1) ** power)
+        shorter = min(100 / n, 1) ** 2 if label.startswith("HEA") else 1
+        budget = int(TABLE["budget"] * shorter)
         ratios, costs = [], []
         for problem, flags in problems:
             words = [hnco, *options.split(), *flags]
-            total, start_up = (hnco_seconds(words, b, repeats) for b in (budget, 1))
+            total, start_up = (hnco_seconds(words, b) for b in (budget, 1))
             ours = statistics.mean(herdlab_seconds(problem, entry, budget) for entry in entries)
             ratios.append((total - start_up) / ours)
             costs.append(ours / budget * 1e9)
@@ -77,8 +77,12 @@ def compare(hnco: Path, n: int, repeats: int) -> float:
     return whole
 
 
-def hnco_seconds(words: list[Any], budget: int, repeats: int) -> float:
-    return min(command(*words, "-b", budget, "--seed", seed)[0] for seed in range(repeats))
+def hnco_seconds(words: list[Any], budget: int) -> float:
+    """The least of three runs, or of as many as start within three seconds."""
+    times: list[float] = []
+    while len(times) < 3 and sum(times) < 3:
+        times.append(command(*words, "-b", budget, "--seed", len(times))[0])
+    return min(times)
 
 
 def herdlab_seconds(problem: Any, label: str, budget: int) -> float:
@@ -102,7 +106,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hnco", type=Path, help="the hnco program, optimised for this machine")
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 333, 1000])
-    parser.add_argument("--repeats", type=int, default=3, help="of HNCO's runs")
     parser.add_argument("--whole", action="store_true", help="time the whole workflow too")
     options = parser.parse_args()
     if options.hnco is None:
@@ -111,7 +114,7 @@ def main() -> None:
     hnco = options.hnco.resolve()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for n in options.sizes:
-            theirs = compare(hnco, n, options.repeats)
+            theirs = compare(hnco, n)
             if n == 100 and options.whole:
                 whole_table(theirs)
 

@@ -65,12 +65,14 @@ def test_a_seed_decides_the_run_and_probes_do_not(name, kind):
 
 
 @every_algorithm
-def test_increments_and_the_sense_change_nothing(name, kind):
-    problem = built_in(kind)
+@pytest.mark.parametrize(("n", "mask"), [(70, True), (20, False), (64, False)])
+def test_increments_padding_and_the_sense_change_nothing(name, kind, n, mask):
+    names = ["nk", "onemax", "leading_ones"] if kind == "bits" else ["rastrigin"] * 3
+    problem = herdlab.problem(names[[70, 20, 64].index(n)], n=n)
     opposite = herdlab.problem(
         lambda x: -problem(x), n=problem.n, maximize=not problem.maximize, bounds=problem.bounds
     )
-    a, b = (herdlab.optimize(p, name, budget=1500, mask=True) for p in (problem, opposite))
+    a, b = (herdlab.optimize(p, name, budget=1500, mask=mask) for p in (problem, opposite))
     assert np.array_equal(a.x, b.x)
     assert np.array_equal(a.trace, b.trace * [1, -1])
     assert problem(a.x) == a.value

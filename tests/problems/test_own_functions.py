@@ -34,6 +34,12 @@ def test_kept_arguments_stay_as_they_were_and_do_not_wrap_around():
     assert result.value == 2 * int(result.x.sum()) - 600
 
 
+def test_a_compiled_function_gets_signed_bits_unless_it_asks_for_others():
+    negated = numba.njit(lambda x: -x.sum())
+    narrow = numba.njit("float64(uint8[:])")(lambda x: -1.0 * x.sum())
+    assert [herdlab.problem(f, n=3, maximize=True)("101") for f in (negated, narrow)] == [-2, -2]
+
+
 def fussy(x):
     if x[0] > 0:
         raise KeyError("not that one")

@@ -65,7 +65,7 @@ def mix(
         for cluster in order:
             for _ in range(DONORS):
                 if graft(child, x, donors[random.below(len(donors))], clusters[cluster]):
-                    score = tally.score(child[: population.n])
+                    score = tally.score_in_place(child[: population.n])
                     if score >= population.scores[k]:
                         copy(x, child)
                         population.scores[k] = score

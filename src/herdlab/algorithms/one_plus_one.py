@@ -38,7 +38,7 @@ def mutate(
 ) -> None:
     random = tally.random
     random.bits(x)
-    score = tally.score(x)
+    score = tally.score_in_place(x)
     tally.recommend()
     tally.end_generation()
     while tally.running:
@@ -50,7 +50,7 @@ def mutate(
             i += 1 + random.skip(gap)
         if count == 0:
             continue
-        tried = tally.score(x)
+        tried = tally.score_in_place(x)
         if tried >= score:
             score = tried
             tally.recommend()

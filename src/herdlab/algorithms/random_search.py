@@ -24,7 +24,7 @@ class RandomSearch(Algorithm):
 def sample_bits(tally: Tally, x: np.ndarray) -> None:
     while tally.running:
         tally.random.bits(x)
-        tally.score(x)
+        tally.score_in_place(x)
         tally.end_generation()
 
 
@@ -33,5 +33,5 @@ def sample_box(tally: Tally, x: np.ndarray, low: np.ndarray, high: np.ndarray) -
     while tally.running:
         for i in range(len(x)):
             x[i] = min(low[i] + tally.random.uniform() * (high[i] - low[i]), high[i])
-        tally.score(x)
+        tally.score_in_place(x)
         tally.end_generation()

@@ -94,8 +94,8 @@ class Evaluator:
 
     def new_points(self, count: int) -> np.ndarray:
         """Rows of zeros, each padded to whole vectors: a point is `points[k, :n]`."""
-        dtype = np.dtype(POINT_TYPES[self.kind])
-        return zeros((count, padded(self.n, 64 // dtype.itemsize)), dtype)
+        width = padded(self.n + 1, 64) if self.kind == "bits" else padded(self.n, 16)
+        return zeros((count, width), POINT_TYPES[self.kind])
 
     def watch(self, **probes: Callable[[], Any]) -> None:
         """Say how to read the algorithm's probes at the end of a generation."""
@@ -134,6 +134,8 @@ class Evaluator:
 
     def _pace(self) -> None:
         tally, now = self.tally, time.monotonic()
+        if tally.attend_at_evaluation == 0:
+            self._interval = 1
         speed_up = ATTEND_SECONDS / max(now - self._attended, ATTEND_SECONDS / 8)
         self._interval, self._attended = math.ceil(self._interval * speed_up), now
         tally.attend_at_evaluation = min(tally.evaluations + self._interval, self.budget)

@@ -6,7 +6,8 @@ A problem's state is a Struct with the kernel `evaluate(x)`. On bits it may add 
 - `try_flip(x, i)`: the value that `x` would have with bit i flipped, exactly as `evaluate` has it;
 - `commit(x, i)`: the flip just tried is about to be made.
 
-`x` is uint8 or float64, followed by zeros that vector loads may touch.
+`x` is uint8 or float64. Vector loads may run 64 elements past its end. Zeros follow bits up to the
+next multiple of 64, with at least one, and follow reals up to a multiple of 16.
 """
 
 from collections.abc import Callable

@@ -84,8 +84,12 @@ class Random(Struct):
     def bits(self, x: np.ndarray) -> None:
         """Overwrite `x` with fair bits."""
         for start in range(0, len(x), 64):
-            store(self.spare, 0, convert(unpack(self.word(), 64), np.uint8))
-            copy(x[start : start + 64], self.spare)
+            bits = convert(unpack(self.word(), 64), np.uint8)
+            if start + 64 <= len(x):
+                store(x, start, bits)
+            else:
+                store(self.spare, 0, bits)
+                copy(x[start:], self.spare)
 
     @kernel
     def shuffle(self, items: np.ndarray) -> None:

@@ -194,11 +194,6 @@ def reverse_bits(_: Any, word: Any) -> Any:
 
 
 @intrinsic
-def first(_: Any, vector: Any) -> Any:
-    return _emit(vector.dtype(vector), lambda e: e.builder.extract_element(e.values[0], INDEX(0)))
-
-
-@intrinsic
 def trailing_zeros(_: Any, word: Any) -> Any:
     return _emit(types.int64(word), lambda e: e.builder.cttz(e.values[0], cgutils.false_bit))
 

@@ -64,8 +64,17 @@ class Tally(Struct):
         """Evaluate `x`."""
         self._admit(x)
         copy(self.point, x)
+        return self.score_in_place(self.point)
+
+    @kernel
+    def score_in_place(self, x: np.ndarray) -> float:
+        """Evaluate a point of `new_point` or `new_points`, whose padding spares a copy."""
+        self._admit(x)
         self.tried = CURRENT
-        return self._count(self.problem.evaluate(self.point), POINT)
+        value = self.problem.evaluate(x)
+        if not self.sense * value <= self.to_beat:
+            copy(self.point, x)
+        return self._count(value, POINT)
 
     @kernel
     def start(self, x: np.ndarray) -> float:
@@ -121,6 +130,11 @@ class Tally(Struct):
             self._adopt(self.leader_score, LEADER)
         if self.generations >= self.attend_at_generation:
             call_python(self.attend)
+
+    @kernel
+    def slow_down(self) -> None:
+        """Evaluations are about to come far more slowly: do not wait as many for Ctrl-C."""
+        self.attend_at_evaluation = 0
 
     @kernel
     def _admit(self, x: np.ndarray) -> None:

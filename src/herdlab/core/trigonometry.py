@@ -14,6 +14,7 @@ from herdlab.core.simd import reinterpret, where
 
 HUGE = 1e14  # floats beyond it are too far apart to have a phase
 ROUNDER = 1.5 * 2.0**52  # adding it rounds to an integer, which lands in the lowest bits
+ONE = 0x3FF0000000000000  # as float64 bits
 PI_HEAD = math.floor(math.pi * 2**24) / 2**24  # short, so that its multiples are exact
 PI_TAIL = (math.pi - PI_HEAD) + 1.2246467991473532e-16
 
@@ -35,8 +36,7 @@ def sin(x: Any) -> Any:
     r = x - half_turns * PI_HEAD - half_turns * PI_TAIL
     r2 = r * r
     r4 = r2 * r2
-    odd = reinterpret(rounded, np.int64) << 63
-    r = reinterpret(reinterpret(r, np.int64) ^ odd, np.float64)
+    r *= reinterpret(reinterpret(rounded, np.int64) << 63 | ONE, np.float64)  # −1 for an odd count
     r3 = r * r2
     # Estrin's scheme: a shorter chain of dependent steps than Horner's.
     low = (S3 + S5 * r2) + (S7 + S9 * r2) * r4

@@ -36,7 +36,7 @@ class Flight(Struct):
         c_n = self.neighbourhood_weight * 2.0**-32
         random.fill(pool)
         outside = splat(False, LANES)
-        for i in range(0, len(x), LANES):
+        for i in range(0, len(low), LANES):
             here = load(x, i, LANES)
             step = inertia * load(v, i, LANES)
             r = convert(load(pool, 2 * i, LANES), np.float64)

@@ -15,7 +15,6 @@ from herdlab.core.simd import (
     convert,
     element,
     exact_muladd,
-    first,
     lane_numbers,
     load,
     reinterpret,
@@ -28,6 +27,7 @@ from herdlab.core.struct import Constant, Struct
 LANES = 16
 BLOCK = 4
 AHEAD = 3 * BLOCK  # the order is drawn this far ahead, while the pass waits for memory
+SET = 1e30  # on the diagonal, so that setting a variable marks its own field
 SIGN, MINUS_ONE = 0x80000000, 0xBF800000  # as float32 bits
 
 
@@ -46,9 +46,8 @@ class Greedy(Struct):
     target: np.ndarray
     excess: np.ndarray  # offset − Δ, as of the previous sample: a sign bit then decides ties too
     previous: np.ndarray
-    values: np.ndarray
     field: np.ndarray
-    present: np.ndarray  # n ones, and zeros for the padding
+    signs: np.ndarray  # SIGN in each lane; as a constant, LLVM would apply it a slower way
     order: np.ndarray
     pool: np.ndarray
     random: Random
@@ -59,13 +58,15 @@ class Greedy(Struct):
 
     @kernel
     def decide(self) -> None:
-        """Set `values` to the next sample."""
+        """Leave the next sample in `field`: the set variables are those above SET / 2."""
         excess, target, previous, field = self.excess, self.target, self.previous, self.field
-        values, order, pool = self.values, self.order, self.pool
+        order, pool = self.order, self.pool
         rows, width, unset = self.rows, self.width(), np.float32(self.unset)
+        signs = load(self.signs, 0, LANES)
         if self.permute:
             self.draw_swaps()
-            _swap(order, pool, 0, min(AHEAD, rows))
+            for k in range(0, min(AHEAD, rows), BLOCK):
+                _swap(order, pool, k)
         for j in range(0, width, LANES):
             singles = _update(excess, target, rows * width + j, 1, load(previous, j, LANES))
             store(field, j, singles * self.single_weight)
@@ -80,22 +81,18 @@ class Greedy(Struct):
             ra, rb, rc, rd = a * width, b * width, c * width, d * width
 
             # The six pairs within the block, which the field does not hold yet.
-            xa = _value(splat(element(field, a), LANES), unset)
+            xa = _value(splat(element(field, a), LANES), unset, signs)
             fb = exact_muladd(xa, _peek(excess, target, ra + b, pa, pb), element(field, b))
             fc = exact_muladd(xa, _peek(excess, target, ra + c, pa, pc), element(field, c))
             fd = exact_muladd(xa, _peek(excess, target, ra + d, pa, pd), element(field, d))
-            xb = _value(fb, unset)
+            xb = _value(fb, unset, signs)
             fc = exact_muladd(xb, _peek(excess, target, rb + c, pb, pc), fc)
             fd = exact_muladd(xb, _peek(excess, target, rb + d, pb, pd), fd)
-            xc = _value(fc, unset)
-            xd = _value(exact_muladd(xc, _peek(excess, target, rc + d, pc, pd), fd), unset)
-            store(values, a, first(xa))
-            store(values, b, first(xb))
-            store(values, c, first(xc))
-            store(values, d, first(xd))
+            xc = _value(fc, unset, signs)
+            xd = _value(exact_muladd(xc, _peek(excess, target, rc + d, pc, pd), fd), unset, signs)
 
             if self.permute and k + AHEAD < rows:
-                _swap(order, pool, k + AHEAD, BLOCK)
+                _swap(order, pool, k + AHEAD)
             for j in range(0 if self.permute else k & -LANES, width, LANES):
                 p, sums = load(previous, j, LANES), load(field, j, LANES)
                 sums = exact_muladd(xa, _update(excess, target, ra + j, pa, p), sums)
@@ -116,18 +113,17 @@ class Greedy(Struct):
 
 
 @kernel
-def _swap(order: np.ndarray, partners: np.ndarray, start: int, count: int) -> None:
-    for step in range(count):
-        partner = element(partners, start + step)
-        moved = element(order, start + step)
-        store(order, start + step, element(order, partner))
+def _swap(order: np.ndarray, partners: np.ndarray, block: int) -> None:
+    for step in range(BLOCK):
+        partner, moved = element(partners, block + step), element(order, block + step)
+        store(order, block + step, element(order, partner))
         store(order, partner, moved)
 
 
 @kernel
-def _value(field: Any, unset: Any) -> Any:
+def _value(field: Any, unset: Any, signs: Any) -> Any:
     """1 if the field is negative, else `unset`; bit operations are quicker than a comparison."""
-    spin = reinterpret(reinterpret(field, np.uint32) & SIGN ^ MINUS_ONE, np.float32)
+    spin = reinterpret(reinterpret(field, np.uint32) & signs ^ MINUS_ONE, np.float32)
     return where(spin > unset, spin, unset)
 
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from herdlab.algorithms.parts.greedy import BLOCK, LANES, Greedy
+from herdlab.algorithms.parts.greedy import BLOCK, LANES, SET, SIGN, Greedy
 from herdlab.algorithms.parts.population import Population
 from herdlab.core.arrays import aligned, check_size, padded, zeros
 from herdlab.core.kernel import kernel
@@ -37,6 +37,7 @@ class Herd(Greedy):
 
     offset: float
     count: int  # samples so far
+    unsets: np.ndarray  # n times `unset`, and zeros for the padding
     winners: np.ndarray
     one_winner: Constant
 
@@ -55,9 +56,9 @@ class Herd(Greedy):
             target=zeros((rows + 1, width), np.float32, PAGE),
             excess=zeros((rows + 1, width), np.float32, PAGE),
             previous=zeros(width, np.float32),
-            values=zeros(width, np.float32),
             field=zeros(width, np.float32),
-            present=aligned(np.arange(width) < n, np.float32),
+            unsets=aligned(unset * (np.arange(width) < n), np.float32),
+            signs=aligned([SIGN] * LANES, np.uint32),
             order=aligned(np.arange(rows), np.uint32),
             pool=new_pool(rows, np.uint32),
             random=random,
@@ -71,6 +72,7 @@ class Herd(Greedy):
         """Set the target, before the first sample."""
         self.target[: self.n, : self.n], self.target[-1, : self.n] = second, first
         np.subtract(self.offset, self.target, out=self.excess)
+        np.fill_diagonal(self.excess[: self.n], SET)
 
     def break_ties(self) -> None:
         """A zero field gives bit 0. A slight random field instead treats 0 and 1 alike."""
@@ -91,12 +93,12 @@ class Herd(Greedy):
             self.decide()
         else:
             for i in range(self.n):
-                self.values[i] = 1.0 if self.random.uniform() < 0.5 else self.unset
+                self.field[i] = SET if self.random.uniform() < 0.5 else 0.0
         self.count += 1
         for i in range(0, self.width(), LANES):
-            values = load(self.values, i, LANES) * load(self.present, i, LANES)
-            store(self.previous, i, values)
-            store(x, i, convert(values > 0, np.uint8))
+            bits = load(self.field, i, LANES) > SET / 2
+            store(self.previous, i, where(bits, 1, load(self.unsets, i, LANES)))
+            store(x, i, convert(bits, np.uint8))
 
     @kernel
     def sample_rows(self, points: np.ndarray) -> None:
@@ -119,27 +121,27 @@ class Herd(Greedy):
         for k in range(len(winners)):
             for j in range(0, width, LANES):
                 bits = load(population.points[population.order[k]], j, LANES)
-                values = where(bits != 0, np.float32(1), self.unset)
-                store(winners[k], j, values * load(self.present, j, LANES))
-        for i in range(self.rows + 1):
-            self.learn_row(i, np.float32(rate), np.float32(pull))
+                store(winners[k], j, where(bits != 0, 1, load(self.unsets, j, LANES)))
+        self.move_row(self.rows, True, np.float32(rate), np.float32(pull))
+        for i in range(self.n - 1, -1, -1):  # the last rows are still in the cache
+            self.move_row(i, False, np.float32(rate), np.float32(pull))
 
     @kernel
-    def learn_row(self, i: int, rate: Any, pull: Any) -> None:
+    def move_row(self, i: int, singles: bool, rate: Any, pull: Any) -> None:
         winners, target, excess, width = self.winners, self.target, self.excess, self.width()
-        count, singles = 1 if self.one_winner else len(winners), i == self.rows
-        share, one = np.float32(1 / count), np.float32(1)
-        first = one if singles else element(winners, i)
-        for j in range(0 if self.permute or singles else i & -LANES, width, LANES):
-            moments = first * load(winners, j, LANES)
-            for k in range(width, count * width, width):
-                value = one if singles else element(winners, k + i)
-                moments = exact_muladd(value, load(winners, k + j, LANES), moments)
-            at = i * width + j
-            old = load(target, at, LANES)
-            error = share * moments - old
-            store(target, at, old + rate * error)
-            store(excess, at, load(excess, at, LANES) - pull * error)
+        count, one = 1 if self.one_winner else len(winners), np.float32(1)
+        share, first = np.float32(1 / count), one if singles else element(winners, i)
+        for j in range(0, width, LANES):
+            if self.permute or singles or j + LANES > i:
+                moments = first * load(winners, j, LANES)
+                for k in range(width, count * width, width):
+                    value = one if singles else element(winners, k + i)
+                    moments = exact_muladd(value, load(winners, k + j, LANES), moments)
+                at = i * width + j
+                old_target, old_excess = load(target, at, LANES), load(excess, at, LANES)
+                error = share * moments - old_target
+                store(target, at, old_target + rate * error)
+                store(excess, at, old_excess - pull * error)
 
 
 def herd(first: Any, second: Any, count: int, *, seed: int = 0, **variant: Any) -> np.ndarray:

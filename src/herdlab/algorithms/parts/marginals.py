@@ -3,14 +3,15 @@
 import numpy as np
 
 from herdlab.algorithms.parts.population import Population
-from herdlab.core.arrays import padded, zeros
+from herdlab.core.arrays import aligned, padded, zeros
 from herdlab.core.kernel import kernel
 from herdlab.core.random import new_pool
-from herdlab.core.simd import convert, load, splat, store, where
+from herdlab.core.simd import convert, lane_numbers, load, splat, store, where
 from herdlab.core.struct import Struct
 from herdlab.core.tally import Tally
 
 LANES = 16
+NEVER = -(2**31)  # the padding's threshold: no draw is below it
 
 
 class Marginals(Struct):
@@ -24,7 +25,7 @@ class Marginals(Struct):
         super().__init__(
             n=n,
             biases=zeros(width, float),
-            thresholds=zeros(width, np.int32),
+            thresholds=aligned(NEVER * (np.arange(width) >= n), np.int32),
             pool=new_pool(width, np.int32),
         )
 
@@ -54,4 +55,5 @@ class Marginals(Struct):
             bias += rate * (convert(ones, np.float64) * (1 / count) - 0.5 - bias)
             bias = where(bias > limit, limit, where(bias < -limit, -limit, bias))
             store(self.biases, i, bias)
-            store(self.thresholds, i, convert(bias * (2.0**32 - 2), np.int32))
+            threshold = where(lane_numbers(LANES) < self.n - i, bias * (2.0**32 - 2), NEVER)
+            store(self.thresholds, i, convert(threshold, np.int32))

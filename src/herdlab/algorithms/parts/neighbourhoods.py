@@ -9,7 +9,7 @@ from herdlab.algorithms.parts.population import Population, sort_descending
 from herdlab.core.arrays import check_size, copy, zeros
 from herdlab.core.kernel import kernel
 from herdlab.core.random import Random
-from herdlab.core.simd import load, splat, total
+from herdlab.core.simd import element, load, splat, total
 from herdlab.core.struct import Struct
 
 Topology = Literal["global", "ring", "geographical", "social", "random"]
@@ -54,9 +54,12 @@ class Fixed(Struct):
     def choose_guides(self, bests: Population) -> None:
         scores, starts, members = bests.scores, self.starts, self.members
         for k in range(bests.size):
-            guide = members[starts[k]]
-            for place in range(starts[k] + 1, starts[k + 1]):
-                guide = members[place] if scores[members[place]] > scores[guide] else guide
+            guide, best = k, scores[k]
+            for place in range(element(starts, k) + 1, element(starts, k + 1)):
+                member = element(members, place)
+                score = element(scores, member)
+                guide += (member - guide) * (score > best)  # a branch here is unpredictable
+                best = max(best, score)
             self.guides[k] = guide
 
 

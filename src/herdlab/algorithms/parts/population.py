@@ -53,7 +53,7 @@ class Population(Struct):
     @kernel
     def evaluate(self, tally: Tally, first: int, end: int) -> None:
         for k in range(first, end):
-            self.scores[k] = tally.score(self.points[k][: self.n])
+            self.scores[k] = tally.score_in_place(self.points[k][: self.n])
 
     @kernel
     def take(self, k: int, other: "Population", source: int) -> None:

@@ -38,6 +38,7 @@ class Tabu(Struct):
             if score >= best:
                 best = score
                 copy(x, tally.current)
+        tally.slow_down()
 
     @kernel
     def choose(self, tally: Tally, score: float, any_will_do: bool) -> tuple[int, float]:

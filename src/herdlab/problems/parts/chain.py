@@ -18,6 +18,8 @@ class Chain(Struct):
     hundredths: np.ndarray  # of the current point, as are y and the sum before each of them
     ys: np.ndarray
     sums: np.ndarray
+    tried: np.ndarray  # y after each number, as far as the flip just tried reaches
+    tried_end: int
 
     @kernel
     def step(self, y: float, hundredths: int) -> float:
@@ -26,22 +28,34 @@ class Chain(Struct):
 
     @kernel
     def evaluate(self, x: np.ndarray) -> float:
-        y = total = 0.0
-        for start in range(0, len(x), BITS):
+        y = self.step(0.0, big_endian(x, 0, BITS) - ZERO)
+        total = abs(y)
+        for start in range(BITS, len(x), BITS):
             y = self.step(y, big_endian(x, start, BITS) - ZERO)
             total += abs(y)
         return total / self.unit
 
     @kernel
-    def follow(self, first: int, changed: int, keep: bool) -> float:
-        """The value with one number changed; the chain before it stands."""
-        y, total = self.ys[first], self.sums[first]
-        for k in range(first, len(self.hundredths)):
-            y = self.step(y, changed if k == first else self.hundredths[k])
-            total += abs(y)
-            if keep:
-                self.ys[k + 1], self.sums[k + 1] = y, total
+    def follow(self, first: int, changed: int) -> float:
+        """The value with one number changed. The chain before it stands."""
+        ys, tried, hundredths = self.ys, self.tried, self.hundredths
+        y = tried[first] = self.step(ys[first], changed)
+        total, k = self.sums[first] + abs(y), first + 1
+        while k < len(hundredths) and y != ys[k]:
+            y = tried[k] = self.step(y, hundredths[k])
+            total, k = total + abs(y), k + 1
+        self.tried_end = k
+        for rest in range(k + 1, len(ys)):  # the change has died out
+            total += abs(ys[rest])
         return total / self.unit
+
+    @kernel
+    def keep(self, first: int) -> None:
+        """Make the chain just followed the current one."""
+        for k in range(first, len(self.hundredths)):
+            if k < self.tried_end:
+                self.ys[k + 1] = self.tried[k]
+            self.sums[k + 1] = self.sums[k] + abs(self.ys[k + 1])
 
     @kernel
     def flipped(self, i: int) -> int:
@@ -51,16 +65,19 @@ class Chain(Struct):
     def start(self, x: np.ndarray) -> float:
         for k in range(len(self.hundredths)):
             self.hundredths[k] = big_endian(x, k * BITS, BITS) - ZERO
-        return self.follow(0, self.hundredths[0], True)
+            self.ys[k + 1] = np.nan
+        value = self.follow(0, self.hundredths[0])
+        self.keep(0)
+        return value
 
     @kernel
     def try_flip(self, x: np.ndarray, i: int) -> float:
-        return self.follow(i // BITS, self.flipped(i), False)
+        return self.follow(i // BITS, self.flipped(i))
 
     @kernel
     def commit(self, x: np.ndarray, i: int) -> None:
         self.hundredths[i // BITS] = self.flipped(i)
-        self.follow(i // BITS, self.hundredths[i // BITS], True)
+        self.keep(i // BITS)
 
 
 class ChainProblem(Problem):
@@ -77,7 +94,9 @@ class ChainProblem(Problem):
         count = self.n // BITS
 
         def new_state() -> Chain:
-            ys, sums = np.zeros((2, count + 1))
-            return chain(unit=unit, hundredths=np.zeros(count, np.int64), ys=ys, sums=sums)
+            ys, sums, tried = np.zeros((3, count + 1))
+            return chain(
+                unit=unit, hundredths=np.zeros(count, np.int64), ys=ys, sums=sums, tried=tried
+            )
 
         return Objective(self.n, False, new_state, optimum=0)
