@@ -2,7 +2,7 @@ title: HEA's divergence
 description: >-
   The moment discrepancy of the six HEA variants, at the paper's constant rate and two higher ones,
   and at its decaying rate. The report tests the paper's claims on these runs.
-runs: 2
+runs: 1
 generations: 32000
 record: [discrepancy]
 algorithms:
@@ -21,4 +21,5 @@ algorithms:
   HEA-spin decaying: {<<: *decaying, herding: spin}
   HEA-spin-p decaying: {<<: *decaying, herding: spin, permute: true}
 problems:
-  LA: {name: labs, n: 100} # it has no instance, and its onsets in divergence_survey are typical
+  BQP: {name: bqp, n: 100, seed: 0}
+  LA: {name: labs, n: 100}

@@ -1,7 +1,7 @@
 title: HEA's divergence on all of the paper's functions
 description: >-
   The claims on the learning rate, at the paper's own constant and decaying rates.
-  The default report tests them on one function only.
+  The default report tests them on two functions only.
 runs: 2
 generations: 32000
 record: [discrepancy]

@@ -1,5 +1,5 @@
 title: HEA+ beside today's baselines
-description: Table 1's functions under random masks, with every algorithm at its defaults.
+description: Table 1's functions under random masks. SA, PBIL and HEA have the paper's settings, and the others their defaults.
 budget: 200000
 runs: 20
 mask: true

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from twins import Spy
 
 import herdlab
-from herdlab.algorithms.parts.population import sort_descending
+from herdlab.algorithms.parts.neighbourhoods import neighbourhoods
+from herdlab.algorithms.parts.population import Population, sort_descending
 from herdlab.algorithms.parts.variation import cross
 from herdlab.algorithms.parts.walls import Walls
 from herdlab.algorithms.parts.wheel import SELECTIONS, spin, weigh
@@ -127,9 +128,6 @@ def test_pso_steps_follow_the_formula(topology, boundary):
 
 
 def test_random_neighbourhoods_are_uniform_and_hold_the_particle():
-    from herdlab.algorithms.parts.neighbourhoods import neighbourhoods
-    from herdlab.algorithms.parts.population import Population
-
     evaluator, social = (
         herdlab.Evaluator(herdlab.problem("sphere"), 0),
         neighbourhoods("random", 5, 3, None),
@@ -155,6 +153,18 @@ def test_survivors_are_evaluated_again_under_noise(algorithm, each):
 
     assert evaluations() == evaluations(noise=1, reevaluate=False) == 20 + 4 * each
     assert evaluations(noise=1) == evaluations(reevaluate=True) == 20 + 4 * 2 * each
+
+
+def test_a_survivors_score_is_the_mean_of_its_samples():
+    samples = iter([1.0, 2.0, 6.0, 10.0, 20.0])
+    problem = herdlab.problem(lambda x: next(samples), n=1, maximize=True)
+    evaluator = herdlab.Evaluator(problem, seed=0)
+    population = Population(evaluator, 1)
+    for repeats, mean in (2, 3), (1, 15):
+        population.evaluate(evaluator.tally, 0, 1)
+        for _ in range(repeats):
+            population.reevaluate(evaluator.tally, 1)
+        assert population.scores[0] == mean
 
 
 def test_noise_has_its_deviation_and_the_last_whole_generations_best_is_reported():

@@ -107,6 +107,7 @@ def test_masks_name_the_cells_that_change(page_of):
     masked.problems["LA"]["budget"] = 10
     set_values(masked, "SA", "LA", 1)
     assert comparisons.masks(page_of(masked), plain).finding.verdict == "holds"
+    assert "&lt;sup" not in comparisons.masks(page_of(masked), plain).support
     set_values(masked, "SA", "SC", 9)
     found = comparisons.masks(page_of(masked), plain).finding
     assert found.verdict == "fails"

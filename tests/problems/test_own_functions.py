@@ -101,6 +101,14 @@ def test_a_file_is_read_again_when_it_or_its_helper_changes(tmp_path):
         herdlab.problem(f"{tmp_path}/mine.py:g", n=1, maximize=True)
 
 
+def test_files_in_two_folders_each_get_their_own_helper(tmp_path):
+    for weight in 2, 3:
+        (folder := tmp_path / str(weight)).mkdir()
+        (folder / "mine.py").write_text("from scale import W\ndef f(x): return W")
+        (folder / "scale.py").write_text(f"W = {weight}")
+        assert herdlab.problem(f"{folder}/mine.py:f", n=1, maximize=True)([1]) == weight
+
+
 def test_a_problem_whose_increments_are_wrong_is_caught():
     class Drifting(herdlab.Struct):
         @herdlab.kernel

@@ -36,7 +36,7 @@ class Ga(Algorithm):
     )
     boundary: Boundary = "reflect"
     reevaluate: bool | None = Field(
-        None, description="Evaluate survivors again in each generation; by default under noise."
+        None, description="Average in a new sample of each survivor; by default under noise."
     )
 
     kinds: ClassVar = ("bits", "reals")
@@ -104,5 +104,6 @@ def evolve(tally: Tally, population: Population, parents: Population, rules: Rul
                 father = parents.points[spin(rules.wheel, random.uniform())]
                 cross(child, father, n, rules.cuts, random)
             rules.mutation.mutate(child, n, random)
-        population.evaluate(tally, 0 if rules.reevaluate else rules.elite, size)
+        population.reevaluate(tally, rules.elite * rules.reevaluate)
+        population.evaluate(tally, rules.elite, size)
         tally.end_generation()

@@ -45,7 +45,7 @@ class Pso(Algorithm):
     )
     boundary: Boundary = "reflect"
     reevaluate: bool | None = Field(
-        None, description="Evaluate personal bests again in each step; by default under noise."
+        None, description="Average in a new sample of each personal best; by default under noise."
     )
 
     kinds: ClassVar = ("reals",)
@@ -110,7 +110,7 @@ def fly(
                 flight.move(k, swarm.points[k], bests.points[k], guide, tally.random)
         swarm.evaluate(tally, 0, swarm.size)
         if started and reevaluate:
-            bests.evaluate(tally, 0, bests.size)
+            bests.reevaluate(tally, bests.size)
         for k in range(swarm.size):
             if not started or swarm.scores[k] > bests.scores[k]:
                 bests.take(k, swarm, k)

@@ -13,6 +13,8 @@ from typing import Any
 from herdlab.core.parameters import ParameterError, suggestion
 from herdlab.core.sources import PACKAGE, digest, with_imports
 
+_SEEN: set[Path] = set()
+
 
 def is_reference(name: str) -> bool:
     return name.rpartition(":")[0].endswith(".py") or name.endswith(".py")
@@ -46,28 +48,33 @@ def _module(path: Path) -> ModuleType:
         return sys.modules[name]
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # for the files beside it, also when imported late
     _forget(own_files)
+    folder = str(path.parent)
+    sys.path.insert(0, folder)
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except BaseException:
         del sys.modules[name]
         raise
+    finally:
+        sys.path.remove(folder)
+    if folder not in sys.path:
+        sys.path.append(folder)  # for imports within its functions, without hiding any library
     return module
 
 
 def _forget(files: list[Path]) -> None:
-    """Drop old copies of these files. Bytecode is trusted by size and time, so can hide an edit."""
+    """Drop old copies of these files, and their namesakes beside other users' files."""
     invalidate_caches()
     for file in files:
-        with suppress(OSError):
+        with suppress(OSError):  # bytecode is trusted by size and time, and so can hide an edit
             Path(cache_from_source(str(file))).unlink()
-    names = set(map(str, files))
+    _SEEN.update(files)
+    names = {file.name for file in files}
+    stale = {str(file) for file in _SEEN if file.name in names}
     for name, module in list(sys.modules.items()):
-        if getattr(module, "__dict__", {}).get("__file__") in names and not name.startswith(
-            ("herdlab_user_", "__main__")
-        ):
+        own = name.startswith(("herdlab_user_", "__main__"))
+        if not own and getattr(module, "__dict__", {}).get("__file__") in stale:
             del sys.modules[name]
 
 

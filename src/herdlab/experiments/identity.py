@@ -3,7 +3,7 @@
 import hashlib
 import json
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from herdlab.core.parameters import ParameterError
 from herdlab.core.sources import digest
 
 Fingerprint = dict[str, Any]
+OWN_LIBRARIES = {"ioh": "ioh", "gomea": "scipy"}
 
 
 def file_checksum(path: Path) -> str:
@@ -59,14 +60,20 @@ def _without_places(value: Any, checksums: dict[str, str]) -> Any:
     return checksums.get(value, value) if isinstance(value, str) else value
 
 
-def libraries(problem_name: str) -> dict[str, str]:
-    """The libraries whose version can change a result."""
-    names = ["llvmlite", "numba", "numpy"] + (["ioh"] if problem_name == "ioh" else [])
-    return {name: _version(name) for name in names}
+def libraries(*components: str) -> dict[str, str | None]:
+    """The libraries whose version can change these components' results; None if absent."""
+    own = [OWN_LIBRARIES[name] for name in map(str.lower, components) if name in OWN_LIBRARIES]
+    return {name: _version(name) for name in ["llvmlite", "numba", "numpy", *own]}
 
 
 def cell_key(algorithm: Fingerprint, problem: Fingerprint, settings: Fingerprint) -> str:
-    return value_checksum([algorithm, problem, settings, libraries(problem["name"])])[:24]
+    versions = libraries(algorithm["name"], problem["name"])
+    return value_checksum([algorithm, problem, settings, versions])[:24]
 
 
-_version = cache(version)
+@cache
+def _version(library: str) -> str | None:
+    try:
+        return version(library)
+    except PackageNotFoundError:
+        return None

@@ -5,12 +5,15 @@ from typing import Any
 
 from herdlab.experiments.components import Component
 from herdlab.experiments.experiment import Cell, Experiment
-from herdlab.experiments.identity import value_checksum
+from herdlab.experiments.identity import libraries, value_checksum
 from herdlab.experiments.schema import ALGORITHM_SETTINGS, PROBLEM_SETTINGS
 
 
 def job(cell: Cell) -> dict[str, Any]:
     """For the worker, and for the rule that starts it."""
+    for library, version in libraries(cell.algorithm.name, cell.problem.name).items():
+        if version is None:
+            raise ValueError(f"{cell.label} needs the package {library}: pip install {library}")
     return {
         "label": cell.label,
         "algorithm": {"name": cell.algorithm.name, "arguments": cell.algorithm.arguments},

@@ -70,7 +70,8 @@ def work(job: dict[str, Any], block: store.Block) -> None:
     runs = [_timed_run(objective, optimiser, settings, seed) for seed in block.seeds]
     check_unchanged()
     facts = {"n": objective.n, "maximize": objective.maximize, "optimum": objective.optimum}
-    store.write(block, {"problem": facts, "machine": _machine(problem["name"])}, runs)
+    machine = _machine() | identity.libraries(algorithm["name"], problem["name"])
+    store.write(block, {"problem": facts, "machine": machine}, runs)
 
 
 def _timed_run(objective: Any, algorithm: Any, settings: run.Settings, seed: int) -> store.Run:
@@ -88,13 +89,12 @@ def _timed_run(objective: Any, algorithm: Any, settings: run.Settings, seed: int
     )
 
 
-def _machine(problem_name: str) -> dict[str, str]:
+def _machine() -> dict[str, Any]:
     return {
         "cpu": llvmlite.binding.get_host_cpu_name(),
         "compiled_for": os.environ.get("NUMBA_CPU_NAME", "native"),
         "system": " ".join((platform.system(), platform.machine(), *platform.libc_ver())).strip(),
         "python": platform.python_version(),
-        **identity.libraries(problem_name),
     }
 
 

@@ -33,6 +33,7 @@ class Population(Struct):
     size: int
     points: np.ndarray  # padded rows
     scores: np.ndarray
+    repeats: np.ndarray  # how often each point has been evaluated again
     order: np.ndarray  # after `rank`: the best first, and the earlier of equals
     scratch: np.ndarray
 
@@ -44,8 +45,15 @@ class Population(Struct):
             low, high = evaluator.bounds or (0, 2)
             points[:, :n] = np.minimum(low + draws * np.subtract(high, low), high)
         order, scratch = zeros(size, np.uint32), zeros(size, np.uint32)
-        scores = zeros(size, float)
-        super().__init__(n=n, size=size, points=points, scores=scores, order=order, scratch=scratch)
+        super().__init__(
+            n=n,
+            size=size,
+            points=points,
+            scores=zeros(size, float),
+            repeats=zeros(size, float),
+            order=order,
+            scratch=scratch,
+        )
 
     def positions(self) -> np.ndarray:
         return self.points[:, : self.n]
@@ -54,11 +62,20 @@ class Population(Struct):
     def evaluate(self, tally: Tally, first: int, end: int) -> None:
         for k in range(first, end):
             self.scores[k] = tally.score_in_place(self.points[k][: self.n])
+            self.repeats[k] = 0
+
+    @kernel
+    def reevaluate(self, tally: Tally, count: int) -> None:
+        """Evaluate the first points again. Each one's score becomes the mean of its samples."""
+        for k in range(count):
+            sample, earlier = tally.score_in_place(self.points[k][: self.n]), self.repeats[k] + 1
+            self.scores[k] = (earlier * self.scores[k] + sample) / (earlier + 1)
+            self.repeats[k] = earlier
 
     @kernel
     def take(self, k: int, other: "Population", source: int) -> None:
         copy(self.points[k], other.points[source])
-        self.scores[k] = other.scores[source]
+        self.scores[k], self.repeats[k] = other.scores[source], other.repeats[source]
 
     @kernel
     def rank(self, count: int) -> None:

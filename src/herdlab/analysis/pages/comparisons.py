@@ -45,16 +45,18 @@ def masks(page: Page, plain: Results) -> Claim:
         why = f"No cell differs from one of {plain.name} in its mask alone."
         return Claim(Finding(claim, blocks.UNTESTED, why))
     tests = statistics.changes(plain, page.results, twins)
-    before, after = (
-        summary.grid(r).map(lambda v: html_numbers(number(v))) for r in (plain, page.results)
-    )
+    before, after = summary.grid(plain), summary.grid(page.results)
     rows, told = [], []
     for algorithm, own in tests.groupby("algorithm", sort=False):
         cells = [
             Cell(
-                text("{} {}", after.loc[algorithm, test.problem], ARROWS[test.change]),
+                text(
+                    "{} {}",
+                    html_numbers(number(after.loc[algorithm, test.problem])),
+                    ARROWS[test.change],
+                ),
                 tone(test.change),
-                before.loc[algorithm, test.problem],
+                html_numbers(number(before.loc[algorithm, test.problem])),
                 f"A12 = {test.a12:.2f}, p = {test.p_holm:.2g}",
             )
             for test in own.itertuples()

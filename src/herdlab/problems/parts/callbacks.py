@@ -21,7 +21,7 @@ USUAL_NUMBERS = {float, int, np.float64, np.int64}
 
 def function_states(function: Callable[..., Any], n: int, kind: Kind) -> Callable[[], Struct]:
     if is_jitted(function):
-        state, point = _compiled_call(function), numba.from_dtype(POINT_TYPES[kind])[::1]
+        state, point = _compiled_call(function), numba.from_dtype(np.dtype(POINT_TYPES[kind]))[::1]
         for dtype in ARGUMENT_TYPES[kind], POINT_TYPES[kind]:  # its signature may insist on uint8
 
             def new_state(dtype: type = dtype) -> Struct:
@@ -39,7 +39,7 @@ class PythonCall(Struct):
     result: np.ndarray
     callback: int
 
-    def __init__(self, function: Callable[..., Any], n: int, dtype: type) -> None:
+    def __init__(self, function: Callable[..., Any], n: int, dtype: Any) -> None:
         argument, result = np.zeros(n, dtype), np.zeros(1)
         copy, slot = argument.copy, cast(Any, result.data)
 
