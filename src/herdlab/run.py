@@ -12,7 +12,8 @@ from pydantic import Field, field_validator
 
 from herdlab.catalog import algorithm_class
 from herdlab.core.component import Algorithm, Count
-from herdlab.core.evaluator import UNLIMITED, Evaluator
+from herdlab.core.evaluator import Evaluator
+from herdlab.core.limits import UNLIMITED
 from herdlab.core.objective import Kind, Objective
 from herdlab.core.parameters import ParameterError, Parameters, refuse_unknown, suggestion
 from herdlab.core.sources import with_imports

@@ -65,10 +65,11 @@ def test_a_seed_decides_the_run_and_probes_do_not(name, kind):
 
 
 @every_algorithm
-@pytest.mark.parametrize(("n", "mask"), [(70, True), (20, False), (64, False)])
-def test_increments_padding_and_the_sense_change_nothing(name, kind, n, mask):
-    names = ["nk", "onemax", "leading_ones"] if kind == "bits" else ["rastrigin"] * 3
-    problem = herdlab.problem(names[[70, 20, 64].index(n)], n=n)
+@pytest.mark.parametrize(
+    ("on_bits", "n", "mask"), [("nk", 70, True), ("onemax", 20, False), ("leading_ones", 64, False)]
+)
+def test_increments_padding_and_the_sense_change_nothing(name, kind, on_bits, n, mask):
+    problem = herdlab.problem(on_bits if kind == "bits" else "rastrigin", n=n)
     opposite = herdlab.problem(
         lambda x: -problem(x), n=problem.n, maximize=not problem.maximize, bounds=problem.bounds
     )
@@ -116,6 +117,11 @@ def test_defaults_converge_on_an_easy_problem_whatever_the_budget(name, kind, bu
     problem = herdlab.problem("onemax", n=40) if kind == "bits" else herdlab.problem("sphere", n=5)
     result = herdlab.optimize(problem, name, budget=budget, mask=True)
     assert abs(result.value - problem.optimum) <= (1 if budget == 2000 else 1e-5)
+
+
+def test_a_span_is_paid_for_even_without_noise():
+    result = herdlab.optimize(built_in("bits"), "pbil", budget=100, noise={"sd": 0, "span": 5})
+    assert (result.evaluations, result.generations) == (100, 1)
 
 
 def test_a_trace_longer_than_its_buffer_is_whole():

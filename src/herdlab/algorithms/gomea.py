@@ -4,10 +4,11 @@ import numpy as np
 
 from herdlab.algorithms.parts.linkage import graft, linkage_tree
 from herdlab.algorithms.parts.population import Population
-from herdlab.core.arrays import check_size, copy
+from herdlab.core.arrays import copy
 from herdlab.core.component import Algorithm
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
+from herdlab.core.limits import check_size
 from herdlab.core.tally import Tally
 
 SMALLEST = 64

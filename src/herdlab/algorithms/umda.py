@@ -12,7 +12,7 @@ class Umda(Algorithm):
     """Univariate marginal distribution algorithm: sample the selected points' bit frequencies."""
 
     population: Count | None = Field(
-        None, description="Points sampled in a generation; by default √budget, at least 10."
+        None, description="Points sampled in a generation; by default √budget, from 10 to 10,000."
     )
     fraction: float = Field(0.25, gt=0, le=1, description="The share of them that is selected.")
     margins: bool = Field(True, description="Keep each probability 1/n away from 0 and 1.")
@@ -20,6 +20,6 @@ class Umda(Algorithm):
     probes: ClassVar = Pbil.probes
 
     def search(self, evaluator: Evaluator) -> None:
-        size = self.population or max(math.isqrt(evaluator.horizon(1)), 10)
+        size = self.population or min(max(math.isqrt(evaluator.horizon(1)), 10), 10_000)
         margin = min(1 / evaluator.n, 0.25) if self.margins else 0.0
         estimate(evaluator, size, math.ceil(self.fraction * size), rate=1.0, margin=margin)

@@ -1,4 +1,4 @@
-"""Arrays laid out for vector loads, and the limit on their size."""
+"""Arrays laid out for vector loads."""
 
 import math
 from typing import Any
@@ -8,23 +8,13 @@ from numba import types
 from numba.core import cgutils
 
 from herdlab.core.kernel import intrinsic
+from herdlab.core.limits import check_size
 
 PADDING = 64
-MAX_VARIABLES = 10_000_000
-MAX_BYTES = 2 * 2**30
 
 
 def padded(n: int, multiple: int) -> int:
     return -(-n // multiple) * multiple
-
-
-def check_size(what: str, size: int) -> None:
-    """Refuse `size` bytes before they are taken, if that is past the limit."""
-    if size > MAX_BYTES:
-        raise ValueError(
-            f"{what} would take {size / 2**30:,.1f} GiB of memory; "
-            f"the limit is {MAX_BYTES // 2**30} GiB"
-        )
 
 
 def zeros(shape: int | tuple[int, ...], dtype: Any, alignment: int = 64) -> np.ndarray:

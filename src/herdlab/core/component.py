@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, model_validator
 
-from herdlab.core.arrays import MAX_VARIABLES
 from herdlab.core.evaluator import Evaluator
+from herdlab.core.limits import MAX_VARIABLES
 from herdlab.core.objective import Kind, Objective
 from herdlab.core.parameters import Parameters
 from herdlab.core.sources import with_imports

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from herdlab.core.arrays import padded, zeros
+from herdlab.core.limits import UNLIMITED
 from herdlab.core.objective import POINT_TYPES, Link, Objective
 from herdlab.core.probes import Recorder
 from herdlab.core.random import Random
 from herdlab.core.tally import CURRENT, Tally
 
-UNLIMITED = 2**62
 ATTEND_SECONDS = 0.02
 TRACE_CHUNK = 256
 
@@ -34,7 +34,7 @@ class Evaluator:
         progress: Callable[[int, float], None] | None = None,
     ) -> None:
         self.n, self.kind, self.bounds = objective.n, objective.kind, objective.bounds
-        self.seed, self.noisy = seed, sd > 0
+        self.seed, self.noisy = seed, sd > 0 or span > 1
         self.budget = budget or UNLIMITED
         self.random = Random(seed, "search")
         self.recorder = Recorder(record)
@@ -63,9 +63,10 @@ class Evaluator:
             to_beat=math.nan,
             journal=np.zeros(self.n // 32 + 1, np.uint32),
             trace=np.zeros((TRACE_CHUNK, 2)),
+            noisy=self.noisy,
             sd=sd,
             span=span,
-            noise=Random(seed, "noise") if sd else self.random,
+            noise=Random(seed, "noise") if self.noisy else self.random,
             leader=objective.new_point(),
             leader_sample=math.nan,
         )

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from herdlab.core.arrays import check_size
+from herdlab.core.limits import UNLIMITED, check_size
 
 MAX_SNAPSHOTS = 1024
-NEVER = 2**62
 
 
 class Recorder:
@@ -23,7 +22,7 @@ class Recorder:
     def snapshot(self, generation: int, evaluations: int) -> int:
         """Record this generation if it is due, and return the next one that is."""
         if not self.names:
-            return NEVER
+            return UNLIMITED
         if len(self._snapshots) == MAX_SNAPSHOTS:
             del self._snapshots[1::2]
             self._stride *= 2

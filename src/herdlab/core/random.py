@@ -103,6 +103,11 @@ class Random(Struct):
         self.fill(pool)
         return ((pool[:count] >> np.uint64(12)) + 0.5) * 2.0**-52
 
+    def coins(self, count: int) -> np.ndarray:
+        """From Python: fair bits, drawn a piece at a time to spare memory."""
+        sizes = (min(2**20, count - start) for start in range(0, count, 2**20))
+        return np.concatenate([self.uniforms(size) >= 0.5 for size in sizes])
+
     def normals(self, count: int) -> np.ndarray:
         """From Python: standard normal draws, rounded to GRID so that their sums are exact."""
         radius = np.sqrt(-2 * np.log(self.uniforms(count)))

@@ -51,6 +51,7 @@ class Tally(Struct):
     trace: np.ndarray
     traced: int
 
+    noisy: bool
     sd: float
     span: int
     noise: Random
@@ -87,7 +88,7 @@ class Tally(Struct):
         self.journaled = len(self.journal)
         self.tried = CURRENT
         score = self._count(self.problem.start(self.current), CURRENT)
-        if self.sd:
+        if self.noisy:
             self._adopt(self.last_score, CURRENT)
         return score
 
@@ -112,14 +113,14 @@ class Tally(Struct):
         if self.journaled < len(self.journal):
             self.journal[self.journaled] = i
             self.journaled += 1
-        if self.sd:
+        if self.noisy:
             self._adopt(self.last_score, CURRENT)
 
     @kernel
     def recommend(self) -> None:
         """Under noise, report the point just scored rather than a generation's best."""
         self.steered = True
-        if self.sd:
+        if self.noisy:
             self._adopt(self.last_score, POINT)
 
     @kernel
@@ -157,7 +158,7 @@ class Tally(Struct):
     def _look_closer(self, score: float, place: int) -> float:
         if score != score:
             raise ValueError("the function returned NaN")
-        if not self.sd:
+        if not self.noisy:
             self.to_beat = score
             self._adopt(score, place)
             return score

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from herdlab.formats.limits import EXACT, MAX_TERMS, MAX_VARIABLES
+from herdlab.core.limits import MAX_VARIABLES
+from herdlab.formats.limits import EXACT, MAX_TERMS
 from herdlab.formats.scanner import KEYWORD, Numbers, Scanner, scan
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from herdlab.formats.limits import MAX_TERMS, MAX_VARIABLES
+from herdlab.core.limits import MAX_VARIABLES
+from herdlab.formats.limits import MAX_TERMS
 from herdlab.formats.scanner import KEYWORD, Numbers, scan
 
 

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from herdlab.formats.limits import MAX_TERMS, MAX_VARIABLES, refusal
+from herdlab.core.limits import MAX_VARIABLES
+from herdlab.formats.limits import MAX_TERMS, refusal
 from herdlab.formats.scanner import Numbers, Scanner, scan
 
 QUBO_HEADERS = {

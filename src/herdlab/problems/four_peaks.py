@@ -1,10 +1,10 @@
 import numpy as np
 from pydantic import Field
 
-from herdlab.core.arrays import MAX_VARIABLES
 from herdlab.core.bits import end_of_ones, start_of_zeros
 from herdlab.core.component import Problem, Size
 from herdlab.core.kernel import kernel
+from herdlab.core.limits import MAX_VARIABLES
 from herdlab.core.objective import Objective
 from herdlab.problems.leading_ones import Head
 

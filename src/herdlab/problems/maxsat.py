@@ -5,8 +5,8 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from herdlab.core.arrays import check_size
 from herdlab.core.component import Count, InstanceSeed, Problem, Size
+from herdlab.core.limits import check_size
 from herdlab.core.objective import Objective
 from herdlab.core.random import Random
 from herdlab.formats.dimacs import Clauses, read_clauses

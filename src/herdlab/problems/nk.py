@@ -4,9 +4,9 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from herdlab.core.arrays import check_size
 from herdlab.core.component import InstanceSeed, Problem, Size
 from herdlab.core.kernel import kernel
+from herdlab.core.limits import check_size
 from herdlab.core.objective import Objective
 from herdlab.core.random import Random
 from herdlab.core.simd import element

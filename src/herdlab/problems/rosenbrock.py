@@ -1,8 +1,8 @@
 import numpy as np
 from pydantic import Field
 
-from herdlab.core.arrays import MAX_VARIABLES
 from herdlab.core.kernel import kernel
+from herdlab.core.limits import MAX_VARIABLES
 from herdlab.core.objective import Objective
 from herdlab.core.simd import lane_numbers, load, splat, total, where
 from herdlab.core.struct import Struct

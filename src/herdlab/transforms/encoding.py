@@ -5,9 +5,9 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from herdlab.core.arrays import MAX_VARIABLES
 from herdlab.core.bits import big_endian
 from herdlab.core.kernel import kernel
+from herdlab.core.limits import MAX_VARIABLES
 from herdlab.core.objective import Link, Objective
 from herdlab.core.parameters import Parameters
 from herdlab.core.struct import Struct

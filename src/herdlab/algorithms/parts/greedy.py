@@ -26,7 +26,7 @@ from herdlab.core.struct import Constant, Struct
 
 LANES = 16
 BLOCK = 4
-AHEAD = 3 * BLOCK  # the order is drawn this far ahead, while the pass waits for memory
+AHEAD = 2 * BLOCK  # the order is drawn this far ahead, while the pass waits for memory
 SET = 1e30  # on the diagonal, so that setting a variable marks its own field
 SIGN, MINUS_ONE = 0x80000000, 0xBF800000  # as float32 bits
 
@@ -46,8 +46,8 @@ class Greedy(Struct):
     target: np.ndarray
     excess: np.ndarray  # offset − Δ, as of the previous sample: a sign bit then decides ties too
     previous: np.ndarray
-    field: np.ndarray
-    signs: np.ndarray  # SIGN in each lane; as a constant, LLVM would apply it a slower way
+    field: np.ndarray  # negated, like `excess`
+    signs: np.ndarray  # SIGN in each lane
     order: np.ndarray
     pool: np.ndarray
     random: Random
@@ -62,7 +62,8 @@ class Greedy(Struct):
         excess, target, previous, field = self.excess, self.target, self.previous, self.field
         order, pool = self.order, self.pool
         rows, width, unset = self.rows, self.width(), np.float32(self.unset)
-        signs = load(self.signs, 0, LANES)
+        # Fixed order waits on the decisions, which LLVM makes slower if it knows this mask.
+        signs = splat(np.uint32(SIGN), LANES) if self.permute else load(self.signs, 0, LANES)
         if self.permute:
             self.draw_swaps()
             for k in range(0, min(AHEAD, rows), BLOCK):

@@ -4,6 +4,8 @@ Sample t greedily maximises ⟨Δ, Φ(x)⟩, where Δ = t·μ − Σ_{s<t} Φ(x_
 the value of an unset variable, in an offset on Δ (½ minimises ‖Δ − Φ(x)‖), and in the order.
 """
 
+import math
+from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
@@ -11,8 +13,9 @@ from pydantic import Field
 
 from herdlab.algorithms.parts.greedy import BLOCK, LANES, SET, SIGN, Greedy
 from herdlab.algorithms.parts.population import Population
-from herdlab.core.arrays import aligned, check_size, padded, zeros
+from herdlab.core.arrays import aligned, padded, zeros
 from herdlab.core.kernel import kernel
+from herdlab.core.limits import check_size
 from herdlab.core.parameters import Parameters
 from herdlab.core.random import Random, new_pool
 from herdlab.core.simd import convert, element, exact_muladd, load, store, where
@@ -78,13 +81,15 @@ class Herd(Greedy):
         """A zero field gives bit 0. A slight random field instead treats 0 and 1 alike."""
         self.excess[-1, : self.n] += (self.random.uniforms(self.n) - 0.5) / 64
 
+    @kernel
     def discrepancy(self) -> float:
         """‖μ − the samples' mean of Φ‖, over the variables and the pairs i < j."""
-        x = self.previous[: self.n]
-        pairs = np.triu(self.excess[: self.n, : self.n] + np.outer(x, x) - self.offset, 1)
-        singles = self.excess[-1, : self.n] + x - self.offset
-        squares = np.square(pairs, dtype=float).sum() + np.square(singles, dtype=float).sum()
-        return float(np.sqrt(squares) / self.count)
+        x, excess, squares = self.previous, self.excess, 0.0
+        for i in range(self.n):
+            squares += (excess[self.rows, i] + x[i] - self.offset) ** 2
+            for j in range(i + 1, self.n):
+                squares += (excess[i, j] + x[i] * x[j] - self.offset) ** 2
+        return math.sqrt(squares) / self.count
 
     @kernel
     def sample(self, x: np.ndarray) -> None:
@@ -157,8 +162,8 @@ def herd(first: Any, second: Any, count: int, *, seed: int = 0, **variant: Any) 
     second = np.triu(second, 1)
     if not all(((unset <= moments) & (moments <= 1)).all() for moments in (first, second)):
         raise ValueError(f"moments for {chosen.herding} herding should lie from {unset:g} to 1")
-    if count < 0:
-        raise ValueError(f"count={count} should not be negative")
+    if not all(isinstance(number, Integral) and number >= 0 for number in (count, seed)):
+        raise ValueError(f"count={count!r} and seed={seed!r} should be whole numbers from 0")
     state = Herd(n, chosen, Random(seed, "search"))
     state.aim(first, second + second.T)
     points = zeros((count, padded(n, LANES)), np.uint8)

@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 
 from herdlab.algorithms.parts.population import Population, sort_descending
-from herdlab.core.arrays import check_size, copy, zeros
+from herdlab.core.arrays import copy, zeros
 from herdlab.core.kernel import kernel
+from herdlab.core.limits import check_size
 from herdlab.core.random import Random
 from herdlab.core.simd import element, load, splat, total
 from herdlab.core.struct import Struct

@@ -40,10 +40,12 @@ class Population(Struct):
     def __init__(self, evaluator: Evaluator, size: int, random: bool = False) -> None:
         """`size` points: zeros, or uniformly random ones."""
         n, points = evaluator.n, evaluator.new_points(size)
-        if random:
+        if random and evaluator.bounds:
+            low, high = evaluator.bounds
             draws = evaluator.random.uniforms(size * n).reshape(size, n)
-            low, high = evaluator.bounds or (0, 2)
-            points[:, :n] = np.minimum(low + draws * np.subtract(high, low), high)
+            points[:, :n] = np.minimum(low + draws * (high - low), high)
+        elif random:
+            points[:, :n] = evaluator.random.coins(size * n).reshape(size, n)
         order, scratch = zeros(size, np.uint32), zeros(size, np.uint32)
         super().__init__(
             n=n,
