@@ -78,17 +78,19 @@ def compare(hnco: Path, n: int) -> float:
 
 
 def hnco_seconds(words: list[Any], budget: int) -> float:
-    """The least of three runs, or of as many as start within three seconds."""
+    """The median over five seeds, or over as many as start within three seconds."""
     times: list[float] = []
-    while len(times) < 3 and sum(times) < 3:
+    while len(times) < 5 and sum(times) < 3:
         times.append(command(*words, "-b", budget, "--seed", len(times))[0])
-    return min(times)
+    return statistics.median(times)
 
 
 def herdlab_seconds(problem: Any, label: str, budget: int) -> float:
     parameters = dict(TABLE["algorithms"][label])
     name = parameters.pop("name")
-    return seconds(lambda k: herdlab.optimize(problem, name, budget=budget, seed=k, **parameters))
+    return seconds(
+        lambda k: herdlab.optimize(problem, name, budget=budget, seed=k, **parameters), 5
+    )
 
 
 def whole_table(theirs: float) -> None:

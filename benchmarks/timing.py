@@ -1,6 +1,7 @@
 """What the benchmarks share: CPU time of a call or a command, and the problems at any size."""
 
 import os
+import statistics
 import subprocess
 import time
 from collections.abc import Callable
@@ -11,13 +12,13 @@ ROOT = Path(__file__).resolve().parents[1]
 
 
 def seconds(call: Callable[[int], Any], repeats: int = 3) -> float:
-    """The least CPU time of `call(seed)`, after one call that compiles."""
+    """The median CPU time of `call(seed)`, after one call that compiles."""
     times = []
     for seed in range(repeats + 1):
         start = time.process_time()
         call(seed)
         times.append(time.process_time() - start)
-    return min(times[1:])
+    return statistics.median(times[1:])
 
 
 def command(*words: Any, **options: Any) -> tuple[float, float, float]:

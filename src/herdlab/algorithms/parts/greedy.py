@@ -41,7 +41,7 @@ class Greedy(Struct):
     rows: int
     permute: Constant
     known_width: Constant  # or 0; short rows are worth compiling for
-    unset: float
+    unset: Constant  # the value of an unset variable: 0 or −1
     single_weight: float
     target: np.ndarray
     excess: np.ndarray  # offset − Δ, as of the previous sample: a sign bit then decides ties too
@@ -125,7 +125,7 @@ def _swap(order: np.ndarray, partners: np.ndarray, block: int) -> None:
 def _value(field: Any, unset: Any, signs: Any) -> Any:
     """1 if the field is negative, else `unset`; bit operations are quicker than a comparison."""
     spin = reinterpret(reinterpret(field, np.uint32) & signs ^ MINUS_ONE, np.float32)
-    return where(spin > unset, spin, unset)
+    return spin if unset < 0 else where(spin > unset, spin, unset)
 
 
 @kernel

@@ -22,7 +22,7 @@ from herdlab.core.simd import convert, element, exact_muladd, load, store, where
 from herdlab.core.struct import Constant
 from herdlab.core.tally import Tally
 
-UNSET_AND_OFFSET = {"max": (0.0, 0.0), "min": (0.0, 0.5), "spin": (-1.0, 0.0)}
+UNSET_AND_OFFSET = {"max": (0, 0.0), "min": (0, 0.5), "spin": (-1, 0.0)}
 UNROLLED_UP_TO = 128
 PAGE = 4096  # at other distances, the CPU mistakes loads from one matrix for stores to the other
 
