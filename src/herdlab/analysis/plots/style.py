@@ -115,7 +115,9 @@ def panels(
 
 def title(results: Results, problem: str, label: str = "") -> str:
     better = "higher" if results.problems[problem]["maximize"] else "lower"
-    return f"{notation.matplotlib(label or problem)} · {better} is better"
+    crowded = max(map(len, results.problems)) > 10  # it would run into the next panel
+    separator = "\n" if crowded else " · "
+    return f"{notation.matplotlib(label or problem)}{separator}{better} is better"
 
 
 def log_scale(ax: Axes, axis: str) -> None:
