@@ -10,6 +10,7 @@ from numba import types
 from numba.extending import models, register_model
 
 from herdlab.core import cache
+from herdlab.core.fragments import FragmentCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -53,7 +54,9 @@ class Kernel:
     @cached_property
     def inlined(self) -> Any:
         """The dispatcher that other kernels call, which needs no wrapper and no cache."""
-        return njit(no_cpython_wrapper=True, **self.options)(self.function)
+        # A user's kernel may print or call Python, which needs all that numba sets up.
+        lean = {"pipeline_class": FragmentCompiler} if self.version else {}
+        return njit(no_cpython_wrapper=True, **lean, **self.options)(self.function)
 
     @property
     def _numba_type_(self) -> Any:

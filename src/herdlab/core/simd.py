@@ -95,6 +95,13 @@ def element(_: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
+def load_like(_: Any, array: Any, index: Any, model: Any) -> Any:
+    """A vector or one element, whichever `model` is."""
+    signature = model(array, index, model)
+    return _emit(signature, lambda e: e.builder.load(e.pointer(e.llvm_result), align=1))
+
+
+@intrinsic
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     """Write a vector, or a scalar, at a flat index."""
 

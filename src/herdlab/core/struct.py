@@ -150,15 +150,21 @@ def _get(context: Any, builder: Any, typ: StructType, struct: Any, name: str) ->
     field = typ.fields[name]
     if isinstance(field, types.Literal):
         return cgutils.intp_t(field.literal_value)
-    if not isinstance(field, types.Array):
+    if name in typ.cls._scalars:
         slot = _slot(builder, typ, struct, name, context.get_data_type(field))
         return context.unpack_value(builder, field, slot)
+
+    def fixed(kind: Any, word: int = 0) -> Any:
+        """A reference never changes, so LLVM need not read it again after each store."""
+        value = builder.load(_slot(builder, typ, struct, name, kind, word))
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
+
+    if isinstance(field, StructType):
+        return fixed(context.get_data_type(field))
     element = context.get_data_type(field.dtype)
-    data = builder.load(_slot(builder, typ, struct, name, element.as_pointer()))
-    shape = [
-        builder.load(_slot(builder, typ, struct, name, cgutils.intp_t, 1 + axis))
-        for axis in range(field.ndim)
-    ]
+    data = fixed(element.as_pointer())
+    shape = [fixed(cgutils.intp_t, 1 + axis) for axis in range(field.ndim)]
     size = cgutils.intp_t(context.get_abi_sizeof(element))
     strides = [builder.mul(length, size) for length in shape[1:]] + [size]
     array = context.make_array(field)(context, builder)

@@ -1,14 +1,16 @@
 """Herding's greedy step, as one pass over the matrices.
 
 Variable i is set if its field Δ_i + Σ_{j decided} Δ_ij·x_j is positive. On deciding it, the pass
-brings row i of the symmetric Δ up to date with the previous sample, and adds it to the field.
-Rows go four at a time, so that the field is read and written a quarter as often.
+brings row i of the symmetric Δ up to date, and adds it to the field. In fixed order, only the part
+from the diagonal on is needed. Rows go four at a time, so that the field is written less often.
 """
 
 from typing import Any
 
 import numpy as np
 
+from herdlab.algorithms.parts.weights import LANES, Variable, Weights
+from herdlab.core.arrays import in_registers
 from herdlab.core.kernel import kernel
 from herdlab.core.random import Random
 from herdlab.core.simd import (
@@ -22,103 +24,89 @@ from herdlab.core.simd import (
     store,
     where,
 )
-from herdlab.core.struct import Constant, Struct
+from herdlab.core.struct import Constant
 
-LANES = 16
 BLOCK = 4
 AHEAD = 2 * BLOCK  # the order is drawn this far ahead, while the pass waits for memory
 SET = 1e30  # on the diagonal, so that setting a variable marks its own field
 SIGN, MINUS_ONE = 0x80000000, 0xBF800000  # as float32 bits
 
 
-class Greedy(Struct):
-    """A matrix has a row for each variable, padded to whole blocks, and then the first moments.
-
-    In fixed order, only the part from the diagonal on is kept up to date.
-    """
-
+class Greedy(Weights):
     n: int
-    rows: int
     permute: Constant
-    known_width: Constant  # or 0; short rows are worth compiling for
     unset: Constant  # the value of an unset variable: 0 or −1
     single_weight: float
-    target: np.ndarray
-    excess: np.ndarray  # offset − Δ, as of the previous sample: a sign bit then decides ties too
-    previous: np.ndarray
-    field: np.ndarray  # negated, like `excess`
+    field: np.ndarray  # by column; negated, like `excess`
     signs: np.ndarray  # SIGN in each lane
     order: np.ndarray
-    pool: np.ndarray
+    partners: np.ndarray
     random: Random
 
     @kernel
-    def width(self) -> int:
-        return self.known_width or len(self.field)
-
-    @kernel
-    def decide(self) -> None:
+    def decide(self, learning: bool) -> None:
         """Leave the next sample in `field`: the set variables are those above SET / 2."""
-        excess, target, previous, field = self.excess, self.target, self.previous, self.field
-        order, pool = self.order, self.pool
-        rows, width, unset = self.rows, self.width(), np.float32(self.unset)
+        field, width, lesson = self.field, self.width(), self.lesson(learning)
         # Fixed order waits on the decisions, which LLVM makes slower if it knows this mask.
         signs = splat(np.uint32(SIGN), LANES) if self.permute else load(self.signs, 0, LANES)
+        unset, single_weight = np.float32(self.unset), np.float32(self.single_weight)
         if self.permute:
-            self.draw_swaps()
-            for k in range(0, min(AHEAD, rows), BLOCK):
-                _swap(order, pool, k)
+            self.draw_partners()
+            for k in range(0, min(AHEAD, self.rows), BLOCK):
+                self.shuffle(k)
+        previous, singles = in_registers(self.previous, self.known_width), self.variable(self.rows)
         for j in range(0, width, LANES):
-            singles = _update(excess, target, rows * width + j, 1, load(previous, j, LANES))
-            store(field, j, singles * self.single_weight)
+            entries = self.update(singles, j, load(previous, j, LANES), lesson)
+            store(field, j, entries * single_weight)
 
-        for k in range(0, rows, BLOCK):
-            a, b, c, d = k, k + 1, k + 2, k + 3
-            if self.permute:
-                a, b = element(order, a), element(order, b)
-                c, d = element(order, c), element(order, d)
-            pa, pb = element(previous, a), element(previous, b)
-            pc, pd = element(previous, c), element(previous, d)
-            ra, rb, rc, rd = a * width, b * width, c * width, d * width
-
+        running = in_registers(field, self.known_width)  # `field` itself is read in any order
+        for k in range(0, self.rows, BLOCK):
+            a, b, c, d = self.turn(k), self.turn(k + 1), self.turn(k + 2), self.turn(k + 3)
             # The six pairs within the block, which the field does not hold yet.
-            xa = _value(splat(element(field, a), LANES), unset, signs)
-            fb = exact_muladd(xa, _peek(excess, target, ra + b, pa, pb), element(field, b))
-            fc = exact_muladd(xa, _peek(excess, target, ra + c, pa, pc), element(field, c))
-            fd = exact_muladd(xa, _peek(excess, target, ra + d, pa, pd), element(field, d))
+            xa = _value(splat(element(field, a.column), LANES), unset, signs)
+            fb = exact_muladd(xa, self.peek(a, b, lesson), element(field, b.column))
+            fc = exact_muladd(xa, self.peek(a, c, lesson), element(field, c.column))
+            fd = exact_muladd(xa, self.peek(a, d, lesson), element(field, d.column))
             xb = _value(fb, unset, signs)
-            fc = exact_muladd(xb, _peek(excess, target, rb + c, pb, pc), fc)
-            fd = exact_muladd(xb, _peek(excess, target, rb + d, pb, pd), fd)
+            fc = exact_muladd(xb, self.peek(b, c, lesson), fc)
+            fd = exact_muladd(xb, self.peek(b, d, lesson), fd)
             xc = _value(fc, unset, signs)
-            xd = _value(exact_muladd(xc, _peek(excess, target, rc + d, pc, pd), fd), unset, signs)
+            xd = _value(exact_muladd(xc, self.peek(c, d, lesson), fd), unset, signs)
 
-            if self.permute and k + AHEAD < rows:
-                _swap(order, pool, k + AHEAD)
-            for j in range(0 if self.permute else k & -LANES, width, LANES):
-                p, sums = load(previous, j, LANES), load(field, j, LANES)
-                sums = exact_muladd(xa, _update(excess, target, ra + j, pa, p), sums)
-                sums = exact_muladd(xb, _update(excess, target, rb + j, pb, p), sums)
-                sums = exact_muladd(xc, _update(excess, target, rc + j, pc, p), sums)
-                sums = exact_muladd(xd, _update(excess, target, rd + j, pd, p), sums)
-                store(field, j, sums)
+            if self.permute and k + AHEAD < self.rows:
+                self.shuffle(k + AHEAD)
+            for j in range(0, width, LANES):
+                if self.permute or j + LANES > a.column:
+                    x, sums = load(previous, j, LANES), load(running, j, LANES)
+                    sums = exact_muladd(xa, self.update(a, j, x, lesson), sums)
+                    sums = exact_muladd(xb, self.update(b, j, x, lesson), sums)
+                    sums = exact_muladd(xc, self.update(c, j, x, lesson), sums)
+                    sums = exact_muladd(xd, self.update(d, j, x, lesson), sums)
+                    store(running, j, sums)
+                    store(field, j, sums)
 
     @kernel
-    def draw_swaps(self) -> None:
-        """Fisher and Yates's partner for each place. The padding stays last."""
-        n, pool = self.n, self.pool
+    def turn(self, k: int) -> Variable:
+        """The variable that is decided k-th."""
+        return self.variable(element(self.order, k) if self.permute else k)
+
+    @kernel
+    def draw_partners(self) -> None:
+        """Fisher and Yates's partner for each place of the order. The padding stays last."""
+        n, pool = self.n, self.partners
         self.random.fill(pool)
         for k in range(0, self.rows, 8):
             places = lane_numbers(8) + k
             steps = convert(load(pool, k, 8), np.int64) * where(places < n, n - places, 0) >> 32
             store(pool, k, convert(places + steps, np.uint32))
 
-
-@kernel
-def _swap(order: np.ndarray, partners: np.ndarray, block: int) -> None:
-    for step in range(BLOCK):
-        partner, moved = element(partners, block + step), element(order, block + step)
-        store(order, block + step, element(order, partner))
-        store(order, partner, moved)
+    @kernel
+    def shuffle(self, first: int) -> None:
+        """Settle one block of the order."""
+        for step in range(BLOCK):
+            partner, moved = element(self.partners, first + step), element(self.order, first + step)
+            store(self.order, first + step, element(self.order, partner))
+            store(self.order, partner, moved)
 
 
 @kernel
@@ -126,17 +114,3 @@ def _value(field: Any, unset: Any, signs: Any) -> Any:
     """1 if the field is negative, else `unset`; bit operations are quicker than a comparison."""
     spin = reinterpret(reinterpret(field, np.uint32) & signs ^ MINUS_ONE, np.float32)
     return spin if unset < 0 else where(spin > unset, spin, unset)
-
-
-@kernel
-def _peek(excess: np.ndarray, target: np.ndarray, at: int, x_i: float, x_j: float) -> float:
-    """One entry, as `_update` will leave it."""
-    return exact_muladd(x_i, x_j, element(excess, at) - element(target, at))
-
-
-@kernel
-def _update(excess: np.ndarray, target: np.ndarray, at: int, x_i: float, x: Any) -> Any:
-    """Δ += μ − Φ(x), on one vector of a row."""
-    entries = exact_muladd(x_i, x, load(excess, at, LANES) - load(target, at, LANES))
-    store(excess, at, entries)
-    return entries

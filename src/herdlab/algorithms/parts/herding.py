@@ -11,15 +11,15 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from herdlab.algorithms.parts.greedy import BLOCK, LANES, SET, SIGN, Greedy
+from herdlab.algorithms.parts.greedy import BLOCK, SET, SIGN, Greedy
 from herdlab.algorithms.parts.population import Population
+from herdlab.algorithms.parts.weights import LANES, Lesson
 from herdlab.core.arrays import aligned, padded, zeros
 from herdlab.core.kernel import kernel
 from herdlab.core.limits import check_size
 from herdlab.core.parameters import Parameters
 from herdlab.core.random import Random, new_pool
-from herdlab.core.simd import convert, element, exact_muladd, load, store, where
-from herdlab.core.struct import Constant
+from herdlab.core.simd import convert, load, store, where
 from herdlab.core.tally import Tally
 
 UNSET_AND_OFFSET = {"max": (0, 0.0), "min": (0, 0.5), "spin": (-1, 0.0)}
@@ -40,69 +40,84 @@ class Herd(Greedy):
 
     offset: float
     count: int  # samples so far
-    unsets: np.ndarray  # n times `unset`, and zeros for the padding
-    winners: np.ndarray
-    one_winner: Constant
+    unsets: np.ndarray  # a sample with no variable set, padding and the constant 1 included
 
     def __init__(self, n: int, variant: Variant, random: Random, selection: int = 1) -> None:
         unset, offset = UNSET_AND_OFFSET[variant.herding]
         rows, width = padded(n, BLOCK), padded(n, LANES)
         check_size(f"herding's matrices at n={n}", 2 * 4 * (rows + 1) * width)
+        known_width = width if width <= UNROLLED_UP_TO else 0
+        # In fixed order every row needs the last vector and few need the first, so pad the first.
+        lead = width - rows if known_width and not variant.permute else 0
+        unsets = np.zeros(width + LANES)
+        unsets[lead : lead + n], unsets[lead + rows] = unset, 1
         super().__init__(
             n=n,
             rows=rows,
+            lead=lead,
             permute=int(variant.permute),
-            known_width=width if width <= UNROLLED_UP_TO else 0,
+            known_width=known_width,
             unset=unset,
             offset=offset,
             single_weight=1 / variant.pair_weight,
             target=zeros((rows + 1, width), np.float32, PAGE),
             excess=zeros((rows + 1, width), np.float32, PAGE),
-            previous=zeros(width, np.float32),
+            previous=aligned(unsets, np.float32),
             field=zeros(width, np.float32),
-            unsets=aligned(unset * (np.arange(width) < n), np.float32),
+            unsets=aligned(unsets, np.float32),
             signs=aligned([SIGN] * LANES, np.uint32),
             order=aligned(np.arange(rows), np.uint32),
-            pool=new_pool(rows, np.uint32),
+            partners=new_pool(rows, np.uint32),
             random=random,
             one_winner=int(selection == 1),
-            winners=zeros((selection, width), np.float32),
+            winners=aligned(np.broadcast_to(unsets, (selection, len(unsets))), np.float32),
         )
         mean = (1 + unset) / 2
         self.aim(mean, mean * mean)
 
     def aim(self, first: Any, second: Any) -> None:
         """Set the target, before the first sample."""
-        self.target[: self.n, : self.n], self.target[-1, : self.n] = second, first
+        columns = slice(self.lead, self.lead + self.n)
+        self.target[: self.n, columns], self.target[-1, columns] = second, first
         np.subtract(self.offset, self.target, out=self.excess)
-        np.fill_diagonal(self.excess[: self.n], SET)
+        np.fill_diagonal(self.excess[: self.n, columns], SET)
 
     def break_ties(self) -> None:
         """A zero field gives bit 0. A slight random field instead treats 0 and 1 alike."""
-        self.excess[-1, : self.n] += (self.random.uniforms(self.n) - 0.5) / 64
+        self.excess[-1, self.lead :][: self.n] += (self.random.uniforms(self.n) - 0.5) / 64
 
     @kernel
     def discrepancy(self) -> float:
         """‖μ − the samples' mean of Φ‖, over the variables and the pairs i < j."""
-        x, excess, squares = self.previous, self.excess, 0.0
+        lesson, squares = self.lesson(self.learning), 0.0
         for i in range(self.n):
-            squares += (excess[self.rows, i] + x[i] - self.offset) ** 2
+            squares += self.error(self.rows, i, lesson) ** 2
             for j in range(i + 1, self.n):
-                squares += (excess[i, j] + x[i] * x[j] - self.offset) ** 2
+                squares += self.error(i, j, lesson) ** 2
         return math.sqrt(squares) / self.count
+
+    @kernel
+    def error(self, i: int, j: int, lesson: Lesson) -> float:
+        """Σ Φ_ij − count·μ_ij, over all samples so far."""
+        a, b = self.variable(i), self.variable(j)
+        excess = self.learned(a, b.column, b.previous, lesson)[1]
+        return excess + a.previous * b.previous - self.offset
 
     @kernel
     def sample(self, x: np.ndarray) -> None:
         """Write the next sample's bits into a padded row. The first is uniformly random."""
-        if self.count:
-            self.decide()
-        else:
+        if not self.count:
             for i in range(self.n):
-                self.field[i] = SET if self.random.uniform() < 0.5 else 0.0
-        self.count += 1
+                self.field[self.lead + i] = SET if self.random.uniform() < 0.5 else 0.0
+        elif self.learning and not self.known_width:  # each case is compiled on its own
+            self.decide(True)
+        else:
+            self.decide(False)
+        self.count, self.learning = self.count + 1, False
         for i in range(0, self.width(), LANES):
-            bits = load(self.field, i, LANES) > SET / 2
-            store(self.previous, i, where(bits, 1, load(self.unsets, i, LANES)))
+            bits = load(self.field, self.lead + i, LANES) > SET / 2
+            by_column = load(self.field, i, LANES) > SET / 2
+            store(self.previous, i, where(by_column, 1, load(self.unsets, i, LANES)))
             store(x, i, convert(bits, np.uint8))
 
     @kernel
@@ -122,31 +137,16 @@ class Herd(Greedy):
     @kernel
     def learn(self, population: Population, rate: float, pull: float) -> None:
         """Move μ by `rate` towards the moments μ* of the best ranked, and Δ by pull·(μ* − μ)."""
-        winners, width = self.winners, self.width()
-        for k in range(len(winners)):
-            for j in range(0, width, LANES):
-                bits = load(population.points[population.order[k]], j, LANES)
-                store(winners[k], j, where(bits != 0, 1, load(self.unsets, j, LANES)))
-        self.move_row(self.rows, True, np.float32(rate), np.float32(pull))
-        for i in range(self.n - 1, -1, -1):  # the last rows are still in the cache
-            self.move_row(i, False, np.float32(rate), np.float32(pull))
-
-    @kernel
-    def move_row(self, i: int, singles: bool, rate: Any, pull: Any) -> None:
-        winners, target, excess, width = self.winners, self.target, self.excess, self.width()
-        count, one = 1 if self.one_winner else len(winners), np.float32(1)
-        share, first = np.float32(1 / count), one if singles else element(winners, i)
-        for j in range(0, width, LANES):
-            if self.permute or singles or j + LANES > i:
-                moments = first * load(winners, j, LANES)
-                for k in range(width, count * width, width):
-                    value = one if singles else element(winners, k + i)
-                    moments = exact_muladd(value, load(winners, k + j, LANES), moments)
-                at = i * width + j
-                old_target, old_excess = load(target, at, LANES), load(excess, at, LANES)
-                error = share * moments - old_target
-                store(target, at, old_target + rate * error)
-                store(excess, at, old_excess - pull * error)
+        for k in range(len(self.winners)):
+            for i in range(0, self.width(), LANES):
+                bits, j = load(population.points[population.order[k]], i, LANES), self.lead + i
+                store(self.winners[k], j, where(bits != 0, 1, load(self.unsets, j, LANES)))
+        self.rate, self.pull, self.learning = rate, pull, not self.known_width
+        if self.known_width:  # small matrices learn more quickly in a pass of their own
+            lesson = self.lesson(True)
+            self.learn_row(self.variable(self.rows), True, lesson)
+            for k in range(self.n - 1, -1, -1):  # the last rows are still in the cache
+                self.learn_row(self.turn(k), self.permute != 0, lesson)
 
 
 def herd(first: Any, second: Any, count: int, *, seed: int = 0, **variant: Any) -> np.ndarray:
