@@ -19,6 +19,7 @@ from herdlab.core.parameters import ParameterError, Parameters, refuse_unknown, 
 from herdlab.core.sources import with_imports
 from herdlab.core.tally import Finished
 from herdlab.transforms.encoding import Encoding
+from herdlab.transforms.following import followed
 from herdlab.transforms.mask import masked
 from herdlab.transforms.shift import shifted
 
@@ -108,6 +109,8 @@ def run(
     progress: Callable[[int, float], None] | None = None,
 ) -> Result:
     check(objective.kind, algorithm, settings)
+    if algorithm.small_steps:
+        objective = followed(objective)
     if settings.mask:
         objective = (masked if objective.kind == "bits" else shifted)(objective, seed)
     if settings.encoding:

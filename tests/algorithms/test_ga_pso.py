@@ -9,10 +9,12 @@ from twins import Spy
 
 import herdlab
 from herdlab.algorithms.parts.neighbourhoods import neighbourhoods
-from herdlab.algorithms.parts.population import Population, sort_descending
+from herdlab.algorithms.parts.population import Population
+from herdlab.algorithms.parts.sorting import sort_descending
 from herdlab.algorithms.parts.variation import cross
 from herdlab.algorithms.parts.walls import Walls
 from herdlab.algorithms.parts.wheel import SELECTIONS, spin, weigh
+from herdlab.core.arrays import aligned, zeros
 from herdlab.core.random import Random, new_pool
 
 INF = math.inf
@@ -27,11 +29,21 @@ def generations_of(algorithm, n, size, bounds=(-5, 5), **parameters):
     return result.records["positions"], spy, result
 
 
-@given(st.lists(st.sampled_from([-INF, -1.0, 0.0, 0.5, 2.0, INF]), min_size=1, max_size=70))
-def test_ranking_is_pythons_stable_sort(scores):
-    order, scratch = np.zeros((2, len(scores) + 1), np.uint32)[:, :-1]
-    sort_descending(np.array(scores), order, scratch)
-    assert order.tolist() == sorted(range(len(scores)), key=lambda k: -scores[k])
+@given(size=st.sampled_from([1, 2, 7, 20, 127, 128, 129, 300, 700]), seed=st.integers(0, 99))
+def test_ranking_is_pythons_stable_sort(size, seed):
+    scores = np.random.default_rng(seed).choice([-INF, INF, *range(size // 3)], size)
+    order, scratch = zeros(size, np.uint32), zeros(size, np.uint32)
+    sort_descending(aligned(scores, float), order, scratch)
+    assert order.tolist() == sorted(range(size), key=lambda k: -scores[k])
+
+
+@given(size=st.sampled_from([1, 2, 31, 32, 33, 65, 500]), seed=st.integers(0, 99))
+def test_a_wheel_of_any_size_stops_where_numpys_search_does(size, seed):
+    rng = np.random.default_rng(seed)
+    wheel = aligned(np.cumsum([*rng.integers(3, size=size - 1), 1]), float)
+    draws = np.r_[0, 0.5, rng.random(50)]
+    expected = np.searchsorted(wheel, draws * wheel[-1], side="right")
+    assert [spin(wheel, draw) for draw in draws] == expected.tolist()
 
 
 @pytest.mark.parametrize(
@@ -50,7 +62,7 @@ def test_ranking_is_pythons_stable_sort(scores):
     ],
 )
 def test_selection_gives_each_its_share(selection, scores, twelfths):
-    wheel = np.zeros(len(scores))
+    wheel = zeros(len(scores), float)
     weigh(wheel, np.array(scores, float), SELECTIONS.index(selection))
     slots = [spin(wheel, (k + 0.5) / 24) for k in range(24)]
     assert (np.bincount(slots, minlength=len(scores)) / 2).tolist() == twelfths

@@ -1,5 +1,6 @@
 """Each algorithm beside a twin that draws the same random numbers, or against its statistics."""
 
+import itertools
 import math
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy import stats
 from twins import Spy
 
 import herdlab
-from herdlab.algorithms.parts.linkage import linkage_tree
+from herdlab.algorithms.parts.linkage import linkage_tree, pair_distances
 from herdlab.algorithms.parts.tabu import Tabu
 from herdlab.core.random import Random, new_pool
 
@@ -107,6 +108,18 @@ def test_random_search_is_uniform():
     points = points_of("random_search", lambda x: 0.0, n=70, budget=8000)
     assert points.mean(axis=0) == pytest.approx(0.5, abs=0.03)
     assert np.abs(np.corrcoef(points.T) - np.eye(70)).max() < 0.06
+
+
+def test_linkage_distances_are_from_scipys_entropies():
+    def entropy(columns):
+        return stats.entropy(np.unique(bits[:, columns], axis=0, return_counts=True)[1])
+
+    bits = (np.random.default_rng(0).random((30, 6)) < [0, 1, 0.1, 0.5, 0.5, 0.9]).astype(np.uint8)
+    expected = [
+        2 - (entropy([i]) + entropy([j])) / entropy([i, j]) if j > 1 else 1
+        for i, j in itertools.combinations(range(6), 2)
+    ]
+    assert pair_distances(bits) == pytest.approx(expected)
 
 
 def test_the_linkage_tree_finds_blocks_that_vary_together():

@@ -14,6 +14,7 @@ edges = [f"{i} {j} {(i * j % 7 - 3) / 10}" for i in range(1, 30) for j in range(
 parameters = {
     "qubo": {"path": folder / "graph", "format": "biqmac"},
     "maxcut": {"path": folder / "graph"},
+    "nk": {"n": 200},  # large enough for lazy learning, and to be followed by flips
 }
 variants = [(name, {}) for name in catalog.names(herdlab.Algorithm)] + [
     ("hea", {"herding": "max", "permute": False, "selection": 3}),

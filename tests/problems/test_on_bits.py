@@ -124,6 +124,21 @@ def test_every_public_instance_gives_its_values_or_is_refused(instances):
         assert_increments_are_exact(problem, rng)
 
 
+def test_a_landscapes_stated_optimum_is_declared(tmp_path):
+    (tmp_path / "nk").write_text("1 0\n0\n1 2.5\nOptimum: 2.5")
+    assert herdlab.problem("nk", path=tmp_path / "nk").optimum == 2.5
+
+
+@pytest.mark.parametrize("weight", [2**22, 2**23, 2**24 - 1, 2**24, 2**25])
+def test_dense_sums_at_the_edge_of_32_bits(tmp_path, weight):
+    n, path = 130, tmp_path / "qubo"
+    lines = [f"{i + 1} {j + 1} {weight}" for i in range(n) for j in range(i, n)]
+    path.write_text("\n".join([f"{n} {len(lines)}", *lines]))
+    problem = herdlab.problem("qubo", path=path, format="biqmac")
+    assert problem([1] * n) == n * n * weight
+    assert_increments_are_exact(problem, np.random.default_rng(0))
+
+
 WEIGHTS = {"whole": [1, 2, 30], "large": [1, 2**40], "decimal": [0.1, 2.7, 1e-7, 12345.678]}
 
 

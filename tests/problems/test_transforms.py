@@ -8,6 +8,7 @@ from twins import Spy
 
 import herdlab
 from herdlab.transforms.encoding import Encoding
+from herdlab.transforms.following import followed
 from herdlab.transforms.mask import masked
 from herdlab.transforms.shift import shifted
 
@@ -63,3 +64,42 @@ def test_coded_and_shifted_solutions_are_reported_as_the_problems_reals(algorith
         result = herdlab.optimize(problem, algorithm, budget=500, encoding=encoding, mask=mask)
         assert problem(result.x) == result.value
         assert np.all((result.x >= [-1, 0, 0.1]) & (result.x <= 2.3))
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [("bqp", {"n": 333}), ("maxsat", {"n": 250}), ("nk", {"n": 256}), ("labs", {"n": 1250})],
+)
+def test_following_gives_the_full_value_near_and_far(name, parameters):
+    problem, rng = herdlab.problem(name, **parameters), np.random.default_rng(0)
+    following, x = followed(problem), np.zeros(problem.n, np.uint8)
+    assert following is not problem
+    for flips in rng.choice([0, 1, 2, problem.cheap_flips, problem.cheap_flips + 1, 200], 300):
+        y = x ^ (rng.permutation(problem.n) < flips)
+        assert following(y) == problem(y)
+        x = y if rng.random() < 0.5 else x
+
+
+def test_small_steps_are_evaluated_by_flips():
+    class Counted(herdlab.Struct):
+        calls: np.ndarray
+
+        @herdlab.kernel
+        def evaluate(self, x):
+            self.calls[0] += 1
+            return 0.0
+
+        start = evaluate
+
+        @herdlab.kernel
+        def try_flip(self, x, i):
+            return 0.0
+
+        @herdlab.kernel
+        def commit(self, x, i):
+            pass
+
+    calls = np.zeros(1)
+    problem = herdlab.Objective(200, True, lambda: Counted(calls=calls), cheap_flips=20)
+    assert herdlab.optimize(problem, "one_plus_one", budget=1000).evaluations == 1000
+    assert calls[0] == 3  # the first point, the start from the second, and the final check

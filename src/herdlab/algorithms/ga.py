@@ -7,6 +7,7 @@ from herdlab.algorithms.parts.population import Population
 from herdlab.algorithms.parts.variation import Addition, Mutation, cross
 from herdlab.algorithms.parts.walls import Boundary, Walls
 from herdlab.algorithms.parts.wheel import SELECTIONS, spin, weigh
+from herdlab.core.arrays import zeros
 from herdlab.core.component import Algorithm, Count, Probability
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
@@ -40,6 +41,7 @@ class Ga(Algorithm):
     )
 
     kinds: ClassVar = ("bits", "reals")
+    small_steps: ClassVar = True
     probes: ClassVar = {"positions": "the population, a row an individual"}
 
     @model_validator(mode="after")
@@ -66,7 +68,7 @@ class Ga(Algorithm):
         rules = Rules(
             elite=half if self.elite is None else self.elite,
             selection=SELECTIONS.index(self.selection),
-            wheel=np.zeros(self.parents or (half if self.selection == "elitist" else size)),
+            wheel=zeros(self.parents or (half if self.selection == "elitist" else size), float),
             cuts=1 if self.crossover == "one_point" else 2,
             crossover_probability=self.crossover_probability,
             mutation=self.mutation(evaluator),

@@ -1,4 +1,5 @@
 from itertools import count
+from typing import ClassVar
 
 import numpy as np
 
@@ -19,8 +20,10 @@ DONORS = 5  # drawn for a cluster, until one differs there
 class Gomea(Algorithm):
     """Gene-pool optimal mixing with a linkage tree. Populations of doubling size take turns."""
 
+    small_steps: ClassVar = True
+
     def search(self, evaluator: Evaluator) -> None:
-        check_size(f"the linkage tree at n={evaluator.n}", 40 * evaluator.n**2)
+        check_size(f"the linkage tree at n={evaluator.n}", 20 * evaluator.n**2)
         tally, child = evaluator.tally, evaluator.new_points(1)[0]
         populations: list[Population] = []
         sizes = (SMALLEST * 2**k for k in count())

@@ -1,9 +1,10 @@
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
 from herdlab.algorithms.parts.wheel import spin
+from herdlab.core.arrays import aligned
 from herdlab.core.component import Algorithm
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
@@ -24,10 +25,13 @@ class OnePlusOne(Algorithm):
     strength: float = Field(1, ge=1e-3, description="c, for standard mutation.")
     exponent: float = Field(1.5, gt=1, le=50, description="β: heavy-tailed c has weight 1/c^β.")
 
+    small_steps: ClassVar = True
+
     def search(self, evaluator: Evaluator) -> None:
         n = evaluator.n
         strengths = [self.strength] if self.mutation == "standard" else range(1, max(n // 2, 1) + 1)
-        wheel = np.cumsum([(k + 1) ** -self.exponent for k in range(len(strengths))])
+        weights = [(k + 1) ** -self.exponent for k in range(len(strengths))]
+        wheel = aligned(np.cumsum(weights), float)
         gaps = np.array([mean_gap(min(c / n, 1)) for c in strengths])
         mutate(evaluator.tally, evaluator.new_point(), np.zeros(n, np.uint32), wheel, gaps)
 

@@ -52,6 +52,7 @@ class Problem(Component):
 
 class Algorithm(Component):
     kinds: ClassVar[tuple[Kind, ...]] = ("bits",)
+    small_steps: ClassVar[bool] = False  # successive points often differ in a few bits only
     probes: ClassVar[dict[str, str]] = {}  # name and meaning
 
     @abstractmethod

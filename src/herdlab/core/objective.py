@@ -38,6 +38,7 @@ class Objective:
     bounds: tuple[np.ndarray, np.ndarray] | None = None
     optimum: float | None = None
     decode: Callable[[np.ndarray], np.ndarray] = np.copy  # back through the transforms
+    cheap_flips: int = 0  # how many flips, tried and committed, cost less than one `evaluate`
 
     @property
     def kind(self) -> Kind:

@@ -29,4 +29,5 @@ class Bqp(Problem):
         sums = b.sum(axis=1)
         np.fill_diagonal(b, a - sums)
         b *= 4
-        return Objective(self.n, True, dense(b, sums.sum() // 2 - a.sum(), GRID))
+        states = dense(b, sums.sum() // 2 - a.sum(), GRID)
+        return Objective(self.n, True, states, cheap_flips=self.n // 16)

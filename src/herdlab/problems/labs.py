@@ -29,7 +29,7 @@ class Labs(Problem):
                 mirrored=zeros(2 * width, float),
             )
 
-        return Objective(n, True, new_state)
+        return Objective(n, True, new_state, cheap_flips=n // 200)
 
 
 class Autocorrelations(Struct):

@@ -42,4 +42,5 @@ class MaxSat(Problem):
     def build(self) -> Objective:
         n, starts, literals, weights, hard = self.formula()
         costs = np.where(hard, math.fsum(weights) + 1, weights)
-        return Objective(n, True, clause_states(n, starts, literals, costs, hard))
+        states = clause_states(n, starts, literals, costs, hard)
+        return Objective(n, True, states, cheap_flips=n // 32)

@@ -42,7 +42,7 @@ class Nk(Problem):
         return Landscape(np.hstack([own, others + (others >= own)]), tables, None)
 
     def build(self) -> Objective:
-        sites, tables, _ = self.landscape()
+        sites, tables, optimum = self.landscape()
         n, arity = sites.shape
         order, starts = grouped(sites.ravel(), n)
         instance = {
@@ -54,9 +54,11 @@ class Nk(Problem):
             "bits": (1 << (arity - 1 - order % arity)).astype(np.uint32),
         }
         dtype = instance["entries"].dtype
-        return Objective(
-            n, True, lambda: Tables(**instance, at=np.zeros(n, np.uint32), value=np.zeros(2, dtype))
-        )
+
+        def new_state() -> Tables:
+            return Tables(**instance, at=np.zeros(n, np.uint32), value=np.zeros(2, dtype))
+
+        return Objective(n, True, new_state, optimum=optimum, cheap_flips=n // 32)
 
 
 class Tables(Struct):

@@ -21,4 +21,5 @@ class Qubo(Problem):
     def build(self) -> Objective:
         n, rows, columns, weights = read_qubo(self.path, self.format, self.instance)
         maximize = self.format == "orlib" if self.maximize is None else self.maximize
-        return Objective(n, maximize, quadratic(n, rows, columns, summable(weights)))
+        states = quadratic(n, rows, columns, summable(weights))
+        return Objective(n, maximize, states, cheap_flips=n // 16)

@@ -19,7 +19,7 @@ def linkage_tree(points: np.ndarray, n: int, random: Random) -> np.ndarray:
     clusters[np.arange(n), order] = 1
     if n == 1:
         return clusters
-    merges = linkage(_distances(points[:, order]), "average")
+    merges = linkage(pair_distances(points[:, order]), "average")
     useful = np.ones(2 * n - 1, bool)
     for parent, (left, right, distance, _) in enumerate(merges.tolist(), start=n):
         clusters[parent] = clusters[int(left)] | clusters[int(right)]
@@ -29,20 +29,31 @@ def linkage_tree(points: np.ndarray, n: int, random: Random) -> np.ndarray:
     return clusters[useful]
 
 
-def _distances(bits: np.ndarray) -> np.ndarray:
+def pair_distances(bits: np.ndarray) -> np.ndarray:
     """1 − mutual information / joint entropy, for each pair i < j."""
     size, n = bits.shape
     counts = bits.astype(np.float32)
     together = (counts.T @ counts).astype(np.int32)  # whole numbers, so exact in any order
     # A table from math.log, since NumPy's logarithm varies with the CPU.
     term = np.array([0.0] + [-c / size * math.log(c / size) for c in range(1, size + 1)])
-    i, j = np.triu_indices(n, 1)
-    ones, both = together.diagonal(), together[i, j]
-    single = term[ones] + term[size - ones]
-    equal = term[both] + term[size - ones[i] - ones[j] + both]
-    joint = equal + (term[ones[i] - both] + term[ones[j] - both])
-    shared = np.divide(single[i] + single[j], joint, out=np.ones_like(joint), where=joint > 0)
-    return np.maximum(2 - shared, 0)
+    distances = np.empty(n * (n - 1) // 2)
+    _fill_distances(distances, together, together.diagonal().copy(), term)
+    return distances
+
+
+@kernel
+def _fill_distances(
+    distances: np.ndarray, together: np.ndarray, ones: np.ndarray, term: np.ndarray
+) -> None:
+    """term[c] is what an outcome that occurs c times adds to an entropy."""
+    size, pair = len(term) - 1, 0
+    for i in range(len(ones)):
+        for j in range(i + 1, len(ones)):
+            a, b, both = ones[i], ones[j], together[i, j]
+            singles = (term[a] + term[size - a]) + (term[b] + term[size - b])
+            joint = (term[both] + term[size - a - b + both]) + (term[a - both] + term[b - both])
+            distances[pair] = max(2 - singles / joint, 0) if joint > 0 else 1
+            pair += 1
 
 
 @kernel

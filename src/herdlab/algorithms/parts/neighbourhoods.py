@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from herdlab.algorithms.parts.population import Population, sort_descending
+from herdlab.algorithms.parts.population import Population
+from herdlab.algorithms.parts.sorting import sort_descending
 from herdlab.core.arrays import copy, zeros
 from herdlab.core.kernel import kernel
 from herdlab.core.limits import check_size
@@ -35,7 +36,7 @@ def neighbourhoods(
     if topology == "geographical":
         order, scratch = zeros(size, np.uint32), zeros(size, np.uint32)
         return Nearest(
-            guides=guides, **lists, closeness=np.zeros(size), order=order, scratch=scratch
+            guides=guides, **lists, closeness=zeros(size, float), order=order, scratch=scratch
         )
     if topology == "random":
         return Drawn(guides=guides, **lists, offsets=np.arange(1, size))

@@ -5,12 +5,12 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from herdlab.algorithms.parts.sorting import sort_descending
 from herdlab.core.arrays import copy, zeros
 from herdlab.core.component import Count
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
 from herdlab.core.parameters import Parameters
-from herdlab.core.simd import element, store
 from herdlab.core.struct import Struct
 from herdlab.core.tally import Tally
 
@@ -89,22 +89,3 @@ class Population(Struct):
             self.order[0] = best
         else:
             sort_descending(self.scores, self.order, self.scratch)
-
-
-@kernel
-def sort_descending(keys: np.ndarray, order: np.ndarray, scratch: np.ndarray) -> None:
-    """A stable argsort by merging. numba's own allocates, and is slow to compile."""
-    size, run = len(keys), 1
-    for k in range(size):
-        order[k] = k
-    while run < size:
-        copy(scratch, order)
-        for start in range(0, size, 2 * run):
-            middle, end = min(start + run, size), min(start + 2 * run, size)
-            left, right = start, middle
-            for k in range(start, end):
-                a, b = element(scratch, left), element(scratch, right)
-                from_right = (right < end) & ((left == middle) | (keys[b] > keys[a]))
-                store(order, k, b if from_right else a)
-                left, right = left + (not from_right), right + from_right
-        run *= 2

@@ -1,25 +1,27 @@
-"""Roulette wheels: running sums of weights."""
+"""Roulette wheels: running sums of weights, padded like the arrays of `arrays.zeros`."""
 
 import math
 
 import numpy as np
 
 from herdlab.core.kernel import kernel
-from herdlab.core.simd import element
+from herdlab.core.simd import element, load, pack, popcount
 
 SELECTIONS = ("roulette", "ranked", "elitist")
 ROULETTE, RANKED = 0, 1
+LANES = 32
 
 
 @kernel
 def spin(wheel: np.ndarray, draw: float) -> int:
     """The slot on which a uniform draw lands."""
     mark, low, size = draw * wheel[-1], 0, len(wheel)
-    while size > 1:
+    while size > LANES:
         half = size // 2
         low += half * (element(wheel, low + half - 1) <= mark)
         size -= half
-    return low
+    # Counting the rest spares the branches, which no CPU can predict.
+    return low + popcount(pack(load(wheel, low, LANES) <= mark) & ((1 << size - 1) - 1))
 
 
 @kernel

@@ -6,7 +6,16 @@ import numpy as np
 
 from herdlab.core.arrays import padded, zeros
 from herdlab.core.kernel import kernel
-from herdlab.core.simd import element, load, popcount, splat, total
+from herdlab.core.simd import (
+    element,
+    lane_numbers,
+    load,
+    pack,
+    popcount,
+    splat,
+    total,
+    trailing_zeros,
+)
 from herdlab.core.struct import Struct
 from herdlab.problems.parts.exact import rounded, summable
 from herdlab.problems.parts.sparse import grouped
@@ -37,8 +46,8 @@ def clause_states(
         np.bitwise_or.at(instance["satisfies"], (codes, clauses >> 6), 1 << (clauses & 63))
     return lambda: state(
         **instance,
-        true_literals=np.zeros(m, np.int32),
-        scratch=np.zeros(m, np.int32),
+        true_literals=zeros(m, np.int32),
+        scratch=zeros(m, np.int32),
         value=np.zeros(2, costs.dtype),
     )
 
@@ -74,8 +83,11 @@ class Counts(Struct):
         for i in range(len(x)):
             self.add(counts, 2 * i + (x[i] & 1), 1)
         value = self.base[0]
-        for clause in range(len(counts)):
-            value -= self.costs[clause] * (counts[clause] == 0)
+        for first in range(0, len(counts), 64):
+            broken = pack((load(counts, first, 64) == 0) & (lane_numbers(64) < len(counts) - first))
+            while broken:
+                value -= element(self.costs, first + trailing_zeros(broken))
+                broken &= broken - 1
         return value
 
     @kernel

@@ -46,13 +46,15 @@ def quadratic(
 
 def dense(matrix: np.ndarray, constant: int, unit: float) -> Callable[[], Struct]:
     """The maker of states for unit·(constant + x'Mx/2), M being symmetric with even diagonal."""
-    n = len(matrix)
-    dtype = np.int32 if max(np.abs(row).sum() for row in matrix) < 2**30 else np.int64
-    rows = zeros((n, padded(n, 16)), dtype)
+    n, starts = len(matrix), np.arange(0, len(matrix), 64)
+    # Narrow entries halve the time. They are summed 64 at a time, and those sums in a wider type.
+    sums = np.array([np.add.reduceat(np.abs(row), starts) for row in matrix])
+    narrow, wide = (np.int32 if s.max() < 2**31 else np.int64 for s in (sums, 2 * sums.sum(1)))
+    rows = zeros((n, padded(n, 16)), narrow)
     rows[:, :n] = matrix
-    linear = aligned(matrix.diagonal() // 2, dtype)
+    linear = aligned(matrix.diagonal() // 2, wide)
     return lambda: Dense(
-        matrix=rows, linear=linear, constant=constant, unit=unit, field=zeros(n, dtype)
+        matrix=rows, linear=linear, constant=constant, unit=unit, field=zeros(n, wide)
     )
 
 
@@ -65,24 +67,14 @@ class Dense(Struct):
     value: int
 
     @kernel
-    def add_rows(self, sums: np.ndarray, x: np.ndarray, first: int, column: int) -> np.ndarray:
-        """Add 64 columns of the rows that the 64 bits from `first` on choose."""
+    def block_sums(self, x: np.ndarray, first: int, column: int) -> np.ndarray:
+        """64 columns' sums over the rows that the 64 bits from `first` on choose."""
         matrix, word = self.matrix, word_at(x, first)
+        sums = splat(matrix.dtype.type(0), 64)
         while word:
             sums += load(matrix, (first + trailing_zeros(word)) * matrix.shape[1] + column, 64)
             word &= word - 1
-        return sums
-
-    @kernel
-    def whole_value(self, x: np.ndarray) -> int:
-        twice = splat(0, 64)
-        for column in range(0, len(x), 64):
-            sums = splat(self.matrix.dtype.type(0), 64)
-            for first in range(0, column, 64):  # by symmetry, these count for those below too
-                sums = self.add_rows(sums, x, first, column)
-            sums = self.add_rows(sums + sums, x, column, column)
-            twice += convert(where(load(x, column, 64) != 0, sums, 0), np.int64)
-        return self.constant + total(twice) // 2
+        return convert(sums, self.field.dtype)
 
     @kernel
     def gain(self, x: np.ndarray, i: int) -> int:
@@ -90,16 +82,24 @@ class Dense(Struct):
 
     @kernel
     def evaluate(self, x: np.ndarray) -> float:
-        return self.unit * self.whole_value(x)
+        twice = splat(0, 64)
+        for column in range(0, len(x), 64):
+            sums = self.block_sums(x, column, column)
+            for first in range(0, column, 64):  # by symmetry, these count for those below too
+                sums += self.block_sums(x, first, column) << 1
+            twice += _chosen(x, column, sums)
+        return self.unit * (self.constant + total(twice) // 2)
 
     @kernel
     def start(self, x: np.ndarray) -> float:
+        twice = splat(0, 64)
         for column in range(0, len(x), 64):
-            sums = load(self.linear, column, 64)
-            for first in range(0, len(x), 64):
-                sums = self.add_rows(sums, x, first, column)
-            store(self.field, column, sums)
-        self.value = self.whole_value(x)
+            sums = self.block_sums(x, 0, column)
+            for first in range(64, len(x), 64):
+                sums += self.block_sums(x, first, column)
+            store(self.field, column, sums + load(self.linear, column, 64))
+            twice += _chosen(x, column, sums)
+        self.value = self.constant + total(twice) // 2
         return self.unit * self.value
 
     @kernel
@@ -111,7 +111,14 @@ class Dense(Struct):
         self.value += self.gain(x, i)
         matrix, field, sign = self.matrix, self.field, 1 - 2 * x[i]
         for j in range(0, len(x), 16):
-            store(field, j, load(field, j, 16) + sign * load(matrix, i * matrix.shape[1] + j, 16))
+            change = sign * load(matrix, i * matrix.shape[1] + j, 16)
+            store(field, j, load(field, j, 16) + convert(change, field.dtype))
+
+
+@kernel
+def _chosen(x: np.ndarray, start: int, sums: np.ndarray) -> np.ndarray:
+    """The sums at the set bits from `start` on, as int64."""
+    return convert(where(load(x, start, 64) != 0, sums, 0), np.int64)
 
 
 class Sparse(Struct):
