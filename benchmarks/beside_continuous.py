@@ -61,9 +61,8 @@ def with_evosax(algorithm: str, function: str) -> float:
     def run(key: Any) -> Any:
         points = jax.random.uniform(key, (SIZE, N), minval=-5.12, maxval=5.12)
         state = method.init(key, points, evaluate(points), parameters)
-        return jax.lax.scan(step, state, jax.random.split(key, GENERATIONS[function]))[
-            0
-        ].best_fitness
+        state, _ = jax.lax.scan(step, state, jax.random.split(key, GENERATIONS[function]))
+        return state.best_fitness
 
     batch = jax.jit(jax.vmap(run))
     return (

@@ -81,7 +81,7 @@ def hnco_seconds(words: list[Any], budget: int) -> float:
     """The median over five seeds, or over as many as start within three seconds."""
     times: list[float] = []
     while len(times) < 5 and sum(times) < 3:
-        times.append(command(*words, "-b", budget, "--seed", len(times))[0])
+        times.append(command(*words, "-b", budget, "--seed", len(times)).cpu)
     return statistics.median(times)
 
 

@@ -16,17 +16,19 @@ FROM_FILES = {"qubo", "maxcut", "ioh"}
 
 
 def cost(problem: Any, algorithm: str, **options: Any) -> float:
-    """The budget grows until a run takes long enough to time."""
-    budget, time = 100, 0.0
-    while time < 0.02:
-        budget *= 4
-        time = seconds(
-            lambda seed, budget=budget: herdlab.optimize(
-                problem, algorithm, budget=budget, seed=seed, **options
-            ),
-            repeats=2,
+    """The budget grows until a run takes long enough to time, and its set-up counts for little."""
+
+    def time(budget: int) -> float:
+        return seconds(
+            lambda seed: herdlab.optimize(problem, algorithm, budget=budget, seed=seed, **options),
+            repeats=1,
         )
-    return time / budget * 1e9
+
+    budget, times = 100, [time(100)]
+    while len(times) == 1 or times[-1] < max(0.02, 2.5 * times[-2]):
+        budget *= 4
+        times.append(time(budget))
+    return times[-1] / budget * 1e9
 
 
 def by_size(label: str, name: str, algorithm: str, **options: Any) -> None:
@@ -61,8 +63,16 @@ def problems() -> None:
             by_size(f"`{name}`, `{algorithm}`", name, algorithm)
 
 
+def small_steps() -> None:
+    header("Followed by flips", SIZES)
+    for name in "bqp", "labs", "maxsat", "nk":
+        for algorithm in "one_plus_one", "ga":
+            by_size(f"`{name}`, `{algorithm}`", name, algorithm)
+
+
 def sparse_files(n: int = 100_000, terms: int = 500_000) -> None:
-    header(f"{n:,} variables, {terms:,} terms", ["Loading, s", "`pbil`", "`annealing`"])
+    algorithms = ["pbil", "annealing", "one_plus_one", "ga"]
+    header(f"{n:,} variables, {terms:,} terms", ["Loading, s", *map("`{}`".format, algorithms)])
     rng = np.random.default_rng(0)
     i, j = np.arange(terms) % n, (np.arange(terms) + 1 + 997 * (np.arange(terms) // n)) % n
     names = rng.permutation(n) + 1
@@ -77,8 +87,7 @@ def sparse_files(n: int = 100_000, terms: int = 500_000) -> None:
             np.savetxt(path, numbers, layout, header=first_line, comments="")
             loading = seconds(lambda _, name=name, path=path: herdlab.problem(name, path=path), 1)
             problem = herdlab.problem(name, path=path)
-            flips = seconds(lambda _, p=problem: herdlab.optimize(p, "annealing", budget=10**7), 1)
-            row(f"`{name}`", [loading, cost(problem, "pbil"), flips * 100])
+            row(f"`{name}`", [loading, *(cost(problem, algorithm) for algorithm in algorithms)])
 
 
 def own_functions() -> None:
@@ -95,5 +104,5 @@ def small_budgets() -> None:
 
 
 if __name__ == "__main__":
-    for table in algorithms, problems, sparse_files, own_functions, small_budgets:
+    for table in algorithms, problems, small_steps, sparse_files, own_functions, small_budgets:
         table()

@@ -3,11 +3,13 @@
 The runs are short, so that the workflow's own cost shows. Times are of CPU, the least of three.
 """
 
-import os
+import contextlib
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from timing import Cost, command, header, row
 
 from herdlab import scaffold  # and no more: a child's peak memory starts from its parent's
 
@@ -16,17 +18,8 @@ ALGORITHMS = 10
 SNAKEMAKE = ["-m", "snakemake", "--cores=1", "results/scale/runs.csv"]
 
 
-def measure(*arguments: str) -> tuple[float, float]:
-    """Seconds of CPU and peak megabytes of a Python command."""
-    trials = []
-    for _ in range(3):
-        quiet = subprocess.DEVNULL
-        process = subprocess.Popen([sys.executable, *arguments], stdout=quiet, stderr=quiet)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"failed: {arguments}")
-        trials.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
-    return min(trials)
+def least(*arguments: str) -> Cost:
+    return min(command(sys.executable, *arguments) for _ in range(3))
 
 
 def fill_store(file: Path) -> None:
@@ -37,7 +30,7 @@ def fill_store(file: Path) -> None:
         worker.work(plan.job(cell), store.Block(cell.key, 0, RUNS - 1))
 
 
-def row(problems: int) -> str:
+def measure(problems: int) -> None:
     file = Path("config/experiments/scale.yaml")
     file.write_text(
         f"budget: 2000\nruns: {RUNS}\n"
@@ -46,30 +39,24 @@ def row(problems: int) -> str:
         "problems:\n"
         f"  BQP: {{name: bqp, n: 100, sweep: {{seed: {list(range(problems))}}}}}\n"
     )
-    planning, _ = measure(*SNAKEMAKE, "--dry-run")
-    subprocess.run([sys.executable, __file__, str(file)], check=True)
-    subprocess.run([sys.executable, *SNAKEMAKE], check=True, capture_output=True)
-    idle, _ = measure(*SNAKEMAKE)
-    [summary] = Path(".snakemake/herdlab/plans").iterdir()
-    collecting, megabytes = measure(
-        "-m", "herdlab.experiments.collect", str(summary), "results/scale/runs.csv"
-    )
+    planning = least(*SNAKEMAKE, "--dry-run")
+    command(sys.executable, __file__, file)
+    command(sys.executable, *SNAKEMAKE)
+    idle = least(*SNAKEMAKE)
+    [plan] = Path(".snakemake/herdlab/plans").iterdir()
+    collect = least("-m", "herdlab.experiments.collect", str(plan), "results/scale/runs.csv")
     count = "import herdlab; print(len(herdlab.load('results/scale').traces))"
-    points = int(subprocess.check_output([sys.executable, "-c", count]))
-    return (
-        f"| {ALGORITHMS * problems * RUNS:,} | {points:,} | {planning:.1f} s | {idle:.1f} s "
-        f"| {collecting:.1f} s | {megabytes:.0f} MB |"
-    )
+    points = float(subprocess.check_output([sys.executable, "-c", count]))
+    runs = ALGORITHMS * problems * RUNS
+    row(f"{runs:,}", [points, planning.cpu, idle.cpu, collect.cpu, collect.megabytes])
 
 
 def main() -> None:
-    print("| Runs | Trace points | Plan | Nothing to do | Collect | Its peak memory |")
-    print("|---:|---:|---:|---:|---:|---:|")
+    header("Runs", ["Trace points", "Plan, s", "Nothing to do, s", "Collect, s", "Its peak, MB"])
     for problems in (10, 100):
-        with tempfile.TemporaryDirectory() as folder:
-            scaffold.init(folder)
-            os.chdir(folder)
-            print(row(problems), flush=True)
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            scaffold.init(".")
+            measure(problems)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ PAIRS = [
 
 def wall(cache: Path, *words: str) -> float:
     environment = os.environ | {"HERDLAB_CACHE": str(cache)}
-    return command(sys.executable, *words, env=environment)[1]
+    return command(sys.executable, *words, env=environment).wall
 
 
 with tempfile.TemporaryDirectory() as folder:

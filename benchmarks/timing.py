@@ -6,7 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -21,14 +21,20 @@ def seconds(call: Callable[[int], Any], repeats: int = 3) -> float:
     return statistics.median(times[1:])
 
 
-def command(*words: Any, **options: Any) -> tuple[float, float, float]:
-    """A command's CPU seconds, wall seconds, and the peak megabytes of its largest process."""
+class Cost(NamedTuple):
+    cpu: float
+    wall: float
+    megabytes: float  # at the peak of the largest process
+
+
+def command(*words: Any, **options: Any) -> Cost:
     start, quiet = time.perf_counter(), subprocess.DEVNULL
     process = subprocess.Popen(list(map(str, words)), stdout=quiet, stderr=quiet, **options)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"failed: {words}")
-    return usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024
+    cpu, wall = usage.ru_utime + usage.ru_stime, time.perf_counter() - start
+    return Cost(cpu, wall, usage.ru_maxrss / 1024)
 
 
 def nearest_size(problem: str, n: int) -> int:
@@ -38,17 +44,15 @@ def nearest_size(problem: str, n: int) -> int:
     return sizes.get(problem, n)
 
 
+def shown(cell: Any) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    return f"{cell:.3g}" if cell < 999.5 else f"{cell:,.0f}"
+
+
 def row(label: str, cells: list[Any]) -> None:
     """Print a row of a Markdown table."""
-    texts = (
-        f"{cell:.3g}"
-        if isinstance(cell, float) and cell < 1000
-        else f"{cell:,.0f}"
-        if isinstance(cell, float)
-        else str(cell)
-        for cell in cells
-    )
-    print("| " + " | ".join([label, *texts]) + " |", flush=True)
+    print("| " + " | ".join([label, *map(shown, cells)]) + " |", flush=True)
 
 
 def header(label: str, cells: list[Any]) -> None:

@@ -86,13 +86,16 @@ def run_once(options: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from herdlab.catalog import problem
+    from herdlab.experiments.output import bit_string
     from herdlab.run import Settings, optimize
 
     given = {key: getattr(options, key) for key in Settings.model_fields}
     pairs = [f"{key}={text}" for key, text in given.items() if text is not None]
     parameters = _parameters(pairs + options.algorithm_parameters)
-    for key in {"seed", "progress", "problem", "algorithm"} & set(parameters):
-        raise ValueError(f"{key} is no parameter of the algorithm; a run's seed is set by --seed")
+    if taken := {"seed", "progress", "problem", "algorithm"} & set(parameters):
+        raise ValueError(
+            f"{min(taken)} is no parameter of the algorithm; the seed is set by --seed"
+        )
     if "generations" not in parameters:
         parameters.setdefault("budget", 200_000)
     budget = Settings.parse(budget=parameters.get("budget")).budget
@@ -111,7 +114,7 @@ def run_once(options: argparse.Namespace) -> None:
         "value": result.value,
         "evaluations": result.evaluations,
         "generations": result.generations,
-        "solution": (result.x + ord("0")).tobytes().decode() if bits else result.x.tolist(),
+        "solution": bit_string(result.x) if bits else result.x.tolist(),
     }
     if options.json:
         details = {"x": result.x, "trace": result.trace, "records": result.records}

@@ -57,8 +57,9 @@ def _rows(model: type[Parameters]) -> Iterator[tuple[str, str, str, str]]:
 def plain(only: list[str]) -> str:
     sections, lines = _sections(), []
     known = [name for models in sections.values() for name in models]
-    for name in set(only) - set(known):
-        raise ValueError(f"unknown name {name!r}{suggestion(name, known)}")
+    for name in only:
+        if name not in known:
+            raise ValueError(f"unknown name {name!r}{suggestion(name, known)}")
     for title, models in sections.items():
         lines += [] if only else [title.upper(), ""]
         for name, model in models.items():

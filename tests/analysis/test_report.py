@@ -102,6 +102,25 @@ def test_editing_a_notebook_rebuilds_only_its_page(project):
     assert not any(rule in planned for rule in ("run_block", "measure_herding", "export_tables"))
 
 
+def test_a_page_that_falls_out_of_date_says_so_and_leaves_the_report(project):
+    def shown(name):
+        return (project / "results" / name / "index.html").read_text(encoding="utf-8")
+
+    file, summary = project / "config/experiments/mine (new).yaml", "Algorithms: 2. Problems: 1."
+    original = file.read_bytes()
+    assert summary in shown("report") and "Out of date" not in shown("report")
+    for edited in original.replace(b"budget: 50", b"budget: 60"), b"broken":
+        file.write_bytes(edited)
+        assert "run_block" not in snakemake(project)
+        assert summary not in shown("report")
+        assert shown("report").count("Out of date") == shown("mine (new)").count("Out of date") == 1
+        assert "Out of date" not in shown("table1")
+    assert "Nothing to be done" in snakemake(project)
+    file.write_bytes(original)
+    snakemake(project)
+    assert summary in shown("report") and "Out of date" not in shown("mine (new)")
+
+
 @pytest.mark.parametrize("notebook", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda p: p.stem)
 def test_notebooks_are_stored_without_outputs(notebook):
     assert not any(cell.get("outputs") for cell in json.loads(notebook.read_bytes())["cells"])

@@ -13,7 +13,7 @@ import pytest
 
 from herdlab.formats import scanner
 from herdlab.formats.dimacs import Clauses, read_clauses
-from herdlab.formats.limits import MAX_BYTES, InstanceError
+from herdlab.formats.limits import MAX_TEXT_BYTES, InstanceError
 from herdlab.formats.pelikan import Landscape, read_landscape
 from herdlab.formats.quadratic import read_graph, read_qubo
 
@@ -105,7 +105,9 @@ def peak_memory(action):
 
 
 def test_an_archive_past_the_limit_is_refused_without_taking_the_memory(refused):
-    packed = gzip.compress(b"p cnf 1 1\n") + gzip.compress(b"1 0\n" * 2**18) * (MAX_BYTES >> 20)
+    packed = gzip.compress(b"p cnf 1 1\n") + gzip.compress(b"1 0\n" * 2**18) * (
+        MAX_TEXT_BYTES >> 20
+    )
     message, peak = peak_memory(lambda: refused(read_clauses, packed))
     assert message == " the text exceeds the limit of 256 MiB"
     assert peak < 2**23

@@ -76,7 +76,7 @@ def test_a_local_copy_serves_instead(workspace, server):
     [("short", 99, f"not {SHA256}"), ("missing", 99, "404"), ("large", 9, "exceeds the limit")],
 )
 def test_a_bad_download_leaves_no_file(server, tmp_path, monkeypatch, name, limit, cause):
-    monkeypatch.setattr(download, "MAX_BYTES", limit)
+    monkeypatch.setattr(download, "MAX_TEXT_BYTES", limit)
     with pytest.raises(ValueError, match=cause):
         download.fetch(f"{server.url}/{name}", tmp_path / SHA256 / name, tmp_path / "none")
     assert not any((tmp_path / SHA256).iterdir())

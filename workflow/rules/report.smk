@@ -85,12 +85,13 @@ rule render_page:
         sources=SOURCES,
         notebooks=lambda wildcards: notebooks(wildcards.page),
         available=lambda wildcards: companions(wildcards.page),
+        state=lambda wildcards: page_state(wildcards.page),
     message:
         "Rendering results/{wildcards.page}/index.html"
     shell:
         "{params.python:q} -P -m herdlab.analysis render results/{wildcards.page:q}"
         " --sources {params.sources:q} --notebooks {params.notebooks:q}"
-        " --available {params.available:q} 2> {log:q}"
+        " --available {params.available:q} --state {params.state} 2> {log:q}"
 
 
 # Snakemake cannot ask for one file of a directory that is yet to be made.
@@ -109,6 +110,4 @@ rule pick_figure:
 
 
 onsuccess:
-    from herdlab.analysis.pages.site import link
-
-    link(Path("results"), EXPERIMENTS)
+    site.link(Path("results"), EXPERIMENTS, site.outdated(Path("results"), page_state))

@@ -1,5 +1,7 @@
 # The files that the rules of report.smk read and write.
 
+from herdlab.analysis.pages import site
+from herdlab.core.checksums import value_checksum
 from herdlab.core.sources import PACKAGE, with_imports
 
 ANALYSIS = PACKAGE / "analysis"
@@ -24,7 +26,10 @@ def experiment_outputs(name):
 
 
 def report_outputs():
-    return ["results/report/index.html", *flatten(map(experiment_outputs, DEFAULT_EXPERIMENTS))]
+    files = ["results/report/index.html", *flatten(map(experiment_outputs, DEFAULT_EXPERIMENTS))]
+    # When another page falls out of date, this gives a job to do, after which the report says so.
+    others = site.outdated(Path("results"), page_state, besides=["report", *DEFAULT_EXPERIMENTS])
+    return [*files, stamp("outdated-pages", [], others)]
 
 
 def companions(page):
@@ -47,15 +52,26 @@ def export_stamp(_):
     return stamp("exports", [RULES, ANALYSIS / "__main__.py", *code, *published_files()])
 
 
-def page_inputs(wildcards):
-    page = wildcards.page
+def drawn_on(page):
+    return companions(page) + [page] * (page != "report")
+
+
+def page_stamp(page):
     code = [*ANALYSIS.rglob("*.py"), *ANALYSIS.glob("pages/templates/*")]
     files = [RULES, *code, *notebooks(page), *published_files()]
-    experiments = companions(page) + [page] * (page != "report")
+    return stamp(f"page-{page}", files, drawn_on(page))
+
+
+def page_state(page):
+    return value_checksum([page_stamp(page), *map(PROJECT.runs_stamp, drawn_on(page))])
+
+
+def page_inputs(wildcards):
+    page, experiments = wildcards.page, drawn_on(wildcards.page)
     inputs = [f"results/{name}/{file}" for name in experiments for file in RESULT_FILES]
     if page == "report" and "table1" in experiments:
         inputs += rules.measure_herding.output
-    return [stamp(f"page-{page}", files, experiments), *inputs]
+    return [page_stamp(page), *inputs]
 
 
 def herding_stamp(_):

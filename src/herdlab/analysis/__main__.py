@@ -20,10 +20,12 @@ def herding(folder: Path) -> None:
     write_csv(herding_law.measure(), folder / "herding.csv")
 
 
-def render(folder: Path, sources: Path, notebooks: list[Path], available: list[str]) -> None:
+def render(
+    folder: Path, sources: Path, notebooks: list[Path], available: list[str], state: str = ""
+) -> None:
     from herdlab.analysis.pages import notebooks as pages
 
-    pages.render(notebooks, folder, sources, available)
+    pages.render(notebooks, folder, sources, available, state)
 
 
 if __name__ == "__main__":
@@ -34,5 +36,6 @@ if __name__ == "__main__":
     parser.add_argument("--sources", type=Path, help="the folder of published tables")
     parser.add_argument("--notebooks", type=Path, nargs="+")
     parser.add_argument("--available", nargs="*", help="the experiments that cells may need")
+    parser.add_argument("--state", help="a checksum of all that the page is made from")
     options = vars(parser.parse_args())
     steps[options.pop("step")](**options)  # type: ignore[operator]

@@ -13,6 +13,7 @@ FITTED_DECADES = 2
 RISE = 2  # a run diverges when its discrepancy reaches this multiple of its lowest so far
 ONSET_TOLERANCE = 1.5  # as a factor
 ALMOST_NEVER = 0.1
+WAYS = ["published", "by_medians", "by_significance"]  # of counting wins, draws and losses
 
 
 def slopes(law: pd.DataFrame) -> pd.DataFrame:
@@ -128,6 +129,6 @@ def duels(results: Results, source: Source, tests: pd.DataFrame) -> pd.DataFrame
             if OTHER_SETTINGS not in reasons:
                 rows.append((*pair, problem, reasons == {""}, *(o[problem] for o in outcomes)))
     columns = ["algorithm", "opponent", "problem", "same_instance"]
-    table = pd.DataFrame(rows, columns=[*columns, "published", "by_medians", "by_significance"])
+    table = pd.DataFrame(rows, columns=[*columns, *WAYS])
     other = (table.by_medians != table.published) & (table.by_significance != 0)
     return table.assign(contradicted=table.same_instance & other)

@@ -5,7 +5,6 @@ into, and it shares an unlocked index between processes. Here a kernel is one fi
 atomically and named by a hash of all that decides its code.
 """
 
-import hashlib
 import os
 import pickle
 import sys
@@ -25,11 +24,12 @@ from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 from numba.core.sigutils import normalize_signature
 
-from herdlab.core.sources import PACKAGE, digest, with_imports
+from herdlab.core.checksums import files_checksum, value_checksum
+from herdlab.core.sources import PACKAGE, with_imports
 
 
 def version(definition: Callable[..., Any]) -> str | None:
-    """A digest of the sources of one of herdlab's own functions or classes.
+    """A checksum of the sources of one of herdlab's own functions or classes.
 
     Users' code has none, and is never cached: it may close over data that no file shows.
     """
@@ -41,7 +41,8 @@ def version(definition: Callable[..., Any]) -> str | None:
 @cache
 def _module_version(name: str, load: int) -> str:
     # Read once for each `load` of the module, as it is imported: a later edit is not what runs.
-    return digest(with_imports(PACKAGE.parent.joinpath(*name.split(".")).with_suffix(".py")))
+    file = PACKAGE.parent.joinpath(*name.split(".")).with_suffix(".py")
+    return files_checksum(with_imports(file))
 
 
 def folder() -> Path:
@@ -61,7 +62,7 @@ class KernelCache(NullCache):
         arguments, result = normalize_signature(signature)
         if not all(getattr(argument, "cacheable", True) for argument in arguments):
             return None
-        key = hashlib.sha256(f"{self.key}{arguments}{result}".encode()).hexdigest()[:32]
+        key = value_checksum(f"{self.key}{arguments}{result}")[:32]
         return folder() / f"{self.name}-{key}.kernel"
 
     def load_overload(self, sig: Any, target_context: Any) -> CompileResult | None:

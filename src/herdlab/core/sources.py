@@ -1,22 +1,12 @@
-"""Which source files a piece of code depends on, and a digest of their contents."""
+"""Which source files a piece of code depends on."""
 
 import ast
-import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
-
-
-def digest(paths: Iterable[Path]) -> str:
-    """A hash of the files' contents, whatever their names, order and times."""
-    hashes = set()
-    for path in paths:
-        with Path(path).open("rb") as file:
-            hashes.add(hashlib.file_digest(file, "sha256").digest())
-    return hashlib.sha256(b"".join(sorted(hashes))).hexdigest()
 
 
 def with_imports(*paths: Path) -> list[Path]:

@@ -1,6 +1,5 @@
 """Things in users' files, named as `file.py:thing`."""
 
-import hashlib
 import sys
 import traceback
 from contextlib import suppress
@@ -10,8 +9,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from herdlab.core.checksums import files_checksum, value_checksum
 from herdlab.core.parameters import ParameterError, suggestion
-from herdlab.core.sources import PACKAGE, digest, with_imports
+from herdlab.core.sources import PACKAGE, with_imports
 
 _SEEN: set[Path] = set()
 
@@ -43,7 +43,7 @@ def load_reference(reference: str) -> Any:
 def _module(path: Path) -> ModuleType:
     """The file as a module, run once for each state of it and of the files that it imports."""
     own_files = [file for file in with_imports(path) if not file.is_relative_to(PACKAGE)]
-    name = "herdlab_user_" + hashlib.sha256(f"{path}{digest(own_files)}".encode()).hexdigest()[:16]
+    name = "herdlab_user_" + value_checksum([str(path), files_checksum(own_files)])[:16]
     if name in sys.modules:
         return sys.modules[name]
     module = sys.modules[name] = ModuleType(name)

@@ -1,6 +1,5 @@
 """The container of stored runs: a NumPy .npz file, followed by its own SHA-256."""
 
-import hashlib
 import io
 import json
 from collections.abc import Mapping
@@ -9,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from herdlab.core.checksums import checksum
 from herdlab.experiments.output import atomic
 
 FORMAT = 1
@@ -18,18 +18,6 @@ _CHECKSUM_LENGTH = 64
 class DamagedError(ValueError):
     def __init__(self, path: Path) -> None:
         super().__init__(f"{path} is damaged: delete it and run the workflow again")
-
-
-def checksum(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def check_format(header: Mapping[str, Any], path: Path) -> None:
-    if header["format"] > FORMAT:
-        raise ValueError(
-            f"{path} has format {header['format']}, and this herdlab reads up to {FORMAT}: "
-            "upgrade herdlab"
-        )
 
 
 def write(path: Path, header: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:
@@ -50,5 +38,9 @@ def read(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     with np.load(io.BytesIO(data)) as members:
         arrays = dict(members)
     header = json.loads(arrays.pop("header").tobytes())
-    check_format(header, path)
+    if header["format"] > FORMAT:
+        raise ValueError(
+            f"{path} has format {header['format']}, and this herdlab reads up to {FORMAT}: "
+            "upgrade herdlab"
+        )
     return header, arrays

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from herdlab.experiments import archive, results, store
+from herdlab.experiments.output import bit_string
 
 
 def collect(plan: dict[str, Any], folder: Path) -> None:
@@ -45,7 +46,7 @@ def _row(cell: dict[str, Any], run: store.Run) -> dict[str, Any]:
         "value": run.value,
         "evaluations": run.evaluations,
         "generations": run.generations,
-        "solution": (run.x + ord("0")).tobytes().decode() if is_bits else str(run.x.tolist()),
+        "solution": bit_string(run.x) if is_bits else str(run.x.tolist()),
     }
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 from urllib.request import urlopen
 
-from herdlab.experiments.identity import file_checksum
+from herdlab.core.checksums import file_checksum
 from herdlab.experiments.output import atomic
-from herdlab.formats.limits import MAX_BYTES
+from herdlab.formats.limits import MAX_TEXT_BYTES
 
 FOLDER = Path("downloads")
 
@@ -48,8 +48,8 @@ def _download(url: str, path: Path) -> None:
     with urlopen(address, timeout=60) as response, path.open("wb") as file:
         while chunk := response.read(2**20):
             file.write(chunk)
-            if file.tell() > MAX_BYTES:
-                raise ValueError(f"{url} exceeds the limit of {MAX_BYTES >> 20} MiB")
+            if file.tell() > MAX_TEXT_BYTES:
+                raise ValueError(f"{url} exceeds the limit of {MAX_TEXT_BYTES >> 20} MiB")
 
 
 if __name__ == "__main__":

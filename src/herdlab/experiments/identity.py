@@ -1,26 +1,15 @@
 """A cell's key: a hash of all that decides its runs, and of nothing else."""
 
-import hashlib
-import json
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
+from herdlab.core.checksums import file_checksum, files_checksum, value_checksum
 from herdlab.core.parameters import ParameterError
-from herdlab.core.sources import digest
 
 Fingerprint = dict[str, Any]
 OWN_LIBRARIES = {"ioh": "ioh", "gomea": "scipy"}
-
-
-def file_checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def value_checksum(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 class Snapshot:
@@ -33,7 +22,7 @@ class Snapshot:
     def fingerprint(self, name: str, model: Any) -> Fingerprint:
         """What a problem, an algorithm or the settings of a run bring to the key."""
         if (name, type(model)) not in self._sources:
-            self._sources[name, type(model)] = digest(model.sources())
+            self._sources[name, type(model)] = files_checksum(model.sources())
         files = model.files() if hasattr(model, "files") else []
         checksums = {str(file): self._checksum(file) for file in files}
         return {

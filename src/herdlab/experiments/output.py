@@ -1,4 +1,4 @@
-"""Writing files so that they appear whole or not at all."""
+"""Writing files so that they appear whole or not at all, and the text that goes in them."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
 PARTIAL_PREFIX = ".partial-"
@@ -34,6 +35,10 @@ def atomic(path: str | Path) -> Iterator[Path]:
 def write_text(text: str, path: str | Path) -> None:
     with atomic(path) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="\n")
+
+
+def bit_string(x: np.ndarray) -> str:
+    return (x + ord("0")).tobytes().decode()
 
 
 def spreadsheet_text(cell: Any) -> Any:

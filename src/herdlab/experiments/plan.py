@@ -3,9 +3,10 @@
 import math
 from typing import Any
 
+from herdlab.core.checksums import value_checksum
 from herdlab.experiments.components import Component
 from herdlab.experiments.experiment import Cell, Experiment
-from herdlab.experiments.identity import libraries, value_checksum
+from herdlab.experiments.identity import libraries
 from herdlab.experiments.schema import ALGORITHM_SETTINGS, PROBLEM_SETTINGS
 
 

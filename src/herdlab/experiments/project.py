@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from herdlab.core.checksums import files_checksum, value_checksum
 from herdlab.core.parameters import ParameterError, suggestion
-from herdlab.core.sources import digest, with_imports
+from herdlab.core.sources import with_imports
 from herdlab.experiments import store
-from herdlab.experiments.identity import value_checksum
 from herdlab.experiments.output import PARTIAL_PREFIX, write_text
 from herdlab.experiments.schema import SOURCE_TABLES, Config, ExperimentError
 
@@ -44,7 +44,7 @@ def stamp(stage: str, files: Iterable[str | Path], *values: Any) -> str:
 
     As a rule's input, it reruns the rule after an edit, whatever the files' times.
     """
-    name = value_checksum([digest(map(Path, files)), values])[:24]
+    name = value_checksum([files_checksum(map(Path, files)), values])[:24]
     return f"results/.stamps/{quote(stage, safe='')}/{name}"
 
 
@@ -72,6 +72,14 @@ class Project:
         if name not in self._inputs:
             self._inputs[name] = self._plan(name)
         return self._inputs[name]
+
+    def runs_stamp(self, name: str) -> str:
+        """The stamp that results/NAME would be collected under now. No job is planned for it."""
+        from herdlab.experiments import experiment, plan
+
+        if name in self._inputs:
+            return self._inputs[name]["stamp"]
+        return _runs_stamp(plan.summary(experiment.read(self.files[name])))
 
     def plan_file(self, name: str) -> str:
         self.inputs(name)
@@ -121,11 +129,15 @@ class Project:
             self._blocks[cell.key].update(needed)
             blocks += [str(block.path) for block in needed]
         summary = plan.summary(read)
-        collector = with_imports(Path(__file__).with_name("collect.py"))
-        current = stamp(f"runs-{name}", collector, json.dumps(summary))
+        current = _runs_stamp(summary)
         self._plans[name] = SCRATCH / "plans" / f"{Path(current).name}.json"
         _keep(summary, self._plans[name])
         return {"stamp": current, "blocks": list(dict.fromkeys(blocks))}
+
+
+def _runs_stamp(summary: dict[str, Any]) -> str:
+    collector = with_imports(Path(__file__).with_name("collect.py"))
+    return stamp(f"runs-{summary['name']}", collector, json.dumps(summary))
 
 
 def remove_partial_files() -> None:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from herdlab.experiments.identity import file_checksum
+from herdlab.core.checksums import file_checksum
 from herdlab.experiments.output import atomic, write_text
 
 

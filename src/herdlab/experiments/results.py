@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from herdlab.core.checksums import checksum, file_checksum
 from herdlab.experiments import archive, store
 from herdlab.experiments.output import spreadsheet_text, write_csv, write_text
 
@@ -41,12 +42,12 @@ def save(
     """Write the three files. Each has the checksum of the one before, so a mixture is noticed."""
     write_csv(runs, folder / "runs.csv")
     text = json.dumps(
-        {"format": archive.FORMAT, **provenance, "runs_sha256": _checksum(folder / "runs.csv")},
+        {"format": archive.FORMAT, **provenance, "runs_sha256": file_checksum(folder / "runs.csv")},
         indent=1,
         ensure_ascii=False,
     )
     write_text(text + "\n", folder / "provenance.json")
-    header = {"provenance_sha256": _checksum(folder / "provenance.json")}
+    header = {"provenance_sha256": file_checksum(folder / "provenance.json")}
     archive.write(folder / "details.npz", header, details)
 
 
@@ -81,12 +82,8 @@ def load(folder: str | Path) -> Results:
     )
 
 
-def _checksum(path: Path) -> str:
-    return archive.checksum(path.read_bytes())
-
-
 def _verified(path: Path, expected: str) -> bytes:
     data = path.read_bytes()
-    if archive.checksum(data) != expected:
+    if checksum(data) != expected:
         raise archive.DamagedError(path)
     return data

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
-from herdlab.formats.limits import MAX_BYTES, refusal
+from herdlab.formats.limits import MAX_TEXT_BYTES, refusal
 
 # By content, since a downloaded file's name need not say how it is packed.
 UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7": lzma.open}
@@ -29,8 +29,8 @@ def open_text(path: Path) -> Iterator[TextIO]:
             # A first pass that keeps nothing, so that an oversized or damaged archive
             # is refused before it takes any memory.
             while stream.read(2**20):
-                if stream.tell() > MAX_BYTES:
-                    raise refusal(path, f"the text exceeds the limit of {MAX_BYTES >> 20} MiB")
+                if stream.tell() > MAX_TEXT_BYTES:
+                    raise refusal(path, f"the text exceeds the limit of {MAX_TEXT_BYTES >> 20} MiB")
             stream.seek(0)
             # Comments come in any encoding; a replaced byte elsewhere is no number.
             yield io.TextIOWrapper(stream, encoding, errors="replace")

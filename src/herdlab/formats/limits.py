@@ -3,7 +3,7 @@
 from pathlib import Path
 
 MAX_TERMS = 50_000_000  # clauses, entries, edges or table values
-MAX_BYTES = 256 * 2**20  # once unpacked
+MAX_TEXT_BYTES = 256 * 2**20  # once unpacked
 EXACT = 2**53  # a float64 holds every integer below this
 
 

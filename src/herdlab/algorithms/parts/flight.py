@@ -25,13 +25,8 @@ class Flight(Struct):
     def move(
         self, k: int, x: np.ndarray, personal: np.ndarray, guide: np.ndarray, random: Random
     ) -> None:
-        v, pool, limit, low, high = (
-            self.velocities[k],
-            self.pool,
-            self.limit,
-            self.walls.low,
-            self.walls.high,
-        )
+        v, pool, limit = self.velocities[k], self.pool, self.limit
+        low, high = self.walls.low, self.walls.high
         inertia, c_p = self.inertia, self.personal_weight * 2.0**-32
         c_n = self.neighbourhood_weight * 2.0**-32
         random.fill(pool)

@@ -75,7 +75,8 @@ def masks(page: Page, plain: Results) -> Claim:
         "The median under masks above the median without. ▲ significantly better, ▼ significantly "
         "worse: Mann-Whitney tests at 5%, with Holm's correction over all {} cells. Cells whose "
         "other settings differ between the two experiments are left out. {}",
-        *(len(tests), page.data("changes", tests)),
+        len(tests),
+        page.data("changes", tests),
     )
     # One cell that changes refutes a claim about all of them.
     verdict = blocks.FAILS if told else blocks.HOLDS

@@ -79,10 +79,12 @@ def content(executed: NotebookNode) -> tuple[str, str]:
     return exporter.from_notebook_node(executed)[0], next(summaries, "")
 
 
-def render(paths: list[Path], folder: Path, sources: Path, available: Collection[str]) -> None:
+def render(
+    paths: list[Path], folder: Path, sources: Path, available: Collection[str], state: str
+) -> None:
     """Write the folder's notebook.ipynb, page.json and index.html, figures/ and statistics/."""
     for subfolder in ("figures", "statistics"):
         (folder / subfolder).mkdir(parents=True, exist_ok=True)
     parameters = {"folder": str(folder), "sources": str(sources)}
     executed = execute(compose(paths, available), parameters, folder / "notebook.ipynb")
-    site.add(folder, *content(executed))
+    site.add(folder, *content(executed), state)

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-import pandas as pd
-
 from herdlab.analysis import agreement, summary, tables
 from herdlab.analysis.agreement import DIFFERS, MATCHES
 from herdlab.analysis.notation import html, html_numbers, number
@@ -153,13 +151,8 @@ def ranks(page: Page) -> Html:
     cells = page.cells[page.cells.verdict == OTHER_INSTANCE].set_index("algorithm")
     labels, rows = list(cells.index.unique()), []
     for column in columns.itertuples():
-        own, sign = (
-            cells[cells.problem == column.problem],
-            summary.sense(page.results, column.problem),
-        )
-        order: pd.DataFrame = (sign * own[["estimate", "published"]].astype(float)).rank(
-            ascending=False
-        )
+        values = cells.loc[cells.problem == column.problem, ["estimate", "published"]].astype(float)
+        order = (values * summary.sense(page.results, column.problem)).rank(ascending=False)
         shown = {
             label: Cell(f"{ours:g}", below=text('<span class="published">{:g}</span>', published))
             for label, ours, published in order.itertuples()

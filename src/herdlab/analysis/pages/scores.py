@@ -17,16 +17,19 @@ def win_draw_lose(page: Page, table1: Page, link: str = "") -> Claim:
     rows, told, equal = [], [], []
     for (algorithm, opponent), duel in duels.groupby(["algorithm", "opponent"], sort=False):
         same = duel[duel.same_instance]
-        every = [summary.score(duel[way]) for way in ("published", "by_medians", "by_significance")]
-        alike = [summary.score(same[way]) for way in ("published", "by_medians", "by_significance")]
+        every = {way: summary.score(duel[way]) for way in claims.WAYS}
+        cells = [Cell(every[way], below=summary.score(same[way])) for way in claims.WAYS]
         contradicted = listing(map(html, duel.problem[duel.contradicted]))
         pair = text("{} against {}", html(algorithm), html(opponent))
-        rows.append([pair, *map(Cell, every, [""] * 3, alike), contradicted])
-        told.append(text("{} against {} (published {})", every[1], html(opponent), every[0]))
+        rows.append([pair, *cells, contradicted])
+        ours, published = every["by_medians"], every["published"]
+        told.append(text("{} against {} (published {})", ours, html(opponent), published))
         equal += list(same.by_medians == same.published)
     evidence = text(
         "<b>{} of {}</b> outcomes agree. With our own instances too, the scores are {}.",
-        *(sum(equal), len(equal), listing(told)),
+        sum(equal),
+        len(equal),
+        listing(told),
     )
     caption = text(
         "Over the functions run with the paper's settings, and below, over those of them on the "

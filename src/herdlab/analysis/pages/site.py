@@ -2,6 +2,9 @@
 
 import json
 import re
+import shlex
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,38 +17,59 @@ REPORT = "report"
 _HEADING = re.compile(r'<h2 id="([^"]+)">(.*?)(?:<a class="anchor-link"|</h2>)')
 
 
-def add(folder: Path, body: str, summary: str) -> None:
-    """Keep a page's content in page.json, and write its index.html."""
+def add(folder: Path, body: str, summary: str, state: str) -> None:
+    """Keep a page's content in page.json, and write its index.html.
+
+    `state` is a checksum of all that the page was made from.
+    """
     about = {"title": "Do the published results reproduce?", "description": ""}
     if folder.name != REPORT:
         stored = json.loads((folder / "provenance.json").read_bytes())
         about = {key: stored[key] for key in about}
-    write_text(json.dumps(about | {"body": body, "summary": summary}), folder / "page.json")
-    _write(folder, _pages(folder.parent))
+    page = about | {"body": body, "summary": summary, "state": state}
+    write_text(json.dumps(page), folder / "page.json")
+    _write(folder, _pages(folder.parent), outdated=())
 
 
-def link(results: Path, names: list[str]) -> None:
+def outdated(
+    results: Path, state_of: Callable[[str], str], besides: Collection[str] = ()
+) -> list[str]:
+    """The pages that would come out otherwise now, but for those of `besides`."""
+    found = []
+    for name, page in _pages(results).items():
+        with suppress(Exception):  # its file may be gone, or broken in any way by the user's code
+            if name in besides or page["state"] == state_of(name):
+                continue
+        found.append(name)
+    return found
+
+
+def link(results: Path, names: list[str], outdated: Collection[str] = ()) -> None:
     """Bring the links of every page up to date. `names` are the experiments that still exist."""
     pages = {name: page for name, page in _pages(results).items() if name in [REPORT, *names]}
     for name in pages:
-        _write(results / name, pages)
+        _write(results / name, pages, outdated)
 
 
 def _pages(results: Path) -> dict[str, dict[str, Any]]:
     pages = {}
     for path in sorted(results.glob("*/page.json"), key=lambda p: (p.parent.name != REPORT, p)):
-        try:
+        with suppress(FileNotFoundError):  # another job has just begun to rebuild it
             pages[path.parent.name] = json.loads(path.read_bytes())
-        except FileNotFoundError:  # another job has just begun to rebuild it
-            continue
     return pages
 
 
-def _write(folder: Path, pages: dict[str, dict[str, Any]]) -> None:
+def _write(folder: Path, pages: dict[str, dict[str, Any]], outdated: Collection[str]) -> None:
     page, index = pages[folder.name], folder / "index.html"
     sections = [(anchor, Markup(title)) for anchor, title in _HEADING.findall(page["body"])]
+    remedies = {name: f"snakemake --cores all {shlex.quote(name)}" for name in outdated}
     text = TEMPLATES.get_template("page.html").render(
-        name=folder.name, page=page, pages=pages, sections=sections, report=REPORT
+        name=folder.name,
+        page=page,
+        pages=pages,
+        sections=sections,
+        report=REPORT,
+        remedies=remedies,
     )
     if not index.exists() or index.read_bytes() != text.encode():
         write_text(text, index)

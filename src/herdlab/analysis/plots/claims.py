@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from herdlab.analysis import agreement, notation
+from herdlab.analysis.claims import WAYS
 from herdlab.analysis.herding_law import INDEPENDENT
 from herdlab.analysis.plots import style
 from herdlab.experiments.results import Results
@@ -107,22 +108,17 @@ def last_improvements(runs: pd.DataFrame) -> Figure:
 
 def scores(duels: pd.DataFrame) -> Figure:
     """Wins, draws and losses as stacked bars, a panel for each opponent."""
-    ways = {
-        "published": "published",
-        "by_medians": "by medians",
-        "by_significance": "by significance",
-    }
     pairs = duels.groupby(["algorithm", "opponent"], sort=False)
     figure, axes = style.panels(len(pairs), height=1.3)
     for ax, (pair, duel) in zip(axes, pairs, strict=True):
-        start = np.zeros(len(ways))
+        start = np.zeros(len(WAYS))
         for outcome, (name, colour) in OUTCOMES.items():
-            counts = (duel[list(ways)] == outcome).sum().to_numpy()
-            bars = ax.barh(range(len(ways)), counts, left=start, color=colour, label=name)
+            counts = (duel[WAYS] == outcome).sum().to_numpy()
+            bars = ax.barh(range(len(WAYS)), counts, left=start, color=colour, label=name)
             ink = style.INK if name == "draw" else "white"
             ax.bar_label(bars, [count or "" for count in counts], label_type="center", color=ink)
             start += counts
         ax.set(title=" against ".join(map(notation.matplotlib, pair)), xlabel="Functions")
-        style.label_rows(ax, list(ways.values()))
+        style.label_rows(ax, [way.replace("_", " ") for way in WAYS])
     figure.legend(handles=axes[0].containers, loc="outside upper center", ncols=3)
     return figure
