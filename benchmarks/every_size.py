@@ -24,7 +24,8 @@ def cost(problem: Any, algorithm: str, **options: Any) -> float:
             repeats=1,
         )
 
-    budget, times = 100, [time(100)]
+    budget = 6400 if algorithm == "annealing" else 100  # up to there, its calibration grows too
+    times = [time(budget)]
     while len(times) == 1 or times[-1] < max(0.02, 2.5 * times[-2]):
         budget *= 4
         times.append(time(budget))

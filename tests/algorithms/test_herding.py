@@ -64,7 +64,7 @@ def test_each_sample_is_the_greedy_one(herding, permute, n, seed, pair_weight):
 
 @every_variant
 @pytest.mark.parametrize(("selection", "decay"), [(1, None), (3, 20)])
-@pytest.mark.parametrize("n", [21, 133])  # small matrices learn at once, and large ones lazily
+@pytest.mark.parametrize("n", [21, 133])  # only large matrices learn lazily
 def test_hea_herds_towards_its_moving_target(herding, permute, selection, decay, n):
     size, rate = 7, 0.02
     spy = twins.Spy(lambda x: float(x[:5].sum()))  # with many ties

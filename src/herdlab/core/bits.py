@@ -21,9 +21,14 @@ def count_ones(x: np.ndarray) -> int:
 
 
 @kernel
+def spelled(word: int, length: int) -> int:
+    """The number that a word's first bits, up to 63, spell with the most significant first."""
+    return reverse_bits(word) >> (64 - length) & ((1 << length) - 1)
+
+
+@kernel
 def big_endian(x: np.ndarray, start: int, length: int) -> int:
-    """The number that up to 63 bits spell, most significant first."""
-    return reverse_bits(word_at(x, start)) >> (64 - length) & ((1 << length) - 1)
+    return spelled(word_at(x, start), length)
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from herdlab.core.bits import big_endian
+from herdlab.core.bits import big_endian, spelled, word_at
 from herdlab.core.kernel import kernel
 from herdlab.core.limits import MAX_VARIABLES
 from herdlab.core.objective import Link, Objective
@@ -33,6 +33,7 @@ class Encoding(Parameters):
                 low=low,
                 high=high,
                 step=(high - low) / (2**self.bits - 1),
+                words=np.zeros(objective.n, np.int64),
                 point=objective.new_point(),
                 current=objective.new_point(),
             )
@@ -52,22 +53,26 @@ class Encoded(Struct):
     low: np.ndarray
     high: np.ndarray
     step: np.ndarray
+    words: np.ndarray
     point: np.ndarray
     current: np.ndarray
     tried_variable: int
     tried_real: float
 
     @kernel
-    def real(self, k: int, code: int) -> float:
-        if self.gray:
-            for shift in (1, 2, 4, 8, 16, 32):
-                code ^= code >> shift
+    def real(self, k: int, code: int, gray: bool) -> float:
+        if gray:
+            for step in range(6):
+                code ^= code >> (1 << step)
         return min(self.low[k] + code * self.step[k], self.high[k])
 
     @kernel
     def decode(self, x: np.ndarray, reals: np.ndarray) -> None:
+        words, bits, gray = self.words, self.bits, self.gray
         for k in range(len(reals)):
-            reals[k] = self.real(k, big_endian(x, k * self.bits, self.bits))
+            words[k] = word_at(x, k * bits)
+        for k in range(len(reals)):  # apart from the loop above, this one vectorises
+            reals[k] = self.real(k, spelled(words[k], bits), gray)
 
     @kernel
     def evaluate(self, x: np.ndarray) -> float:
@@ -83,7 +88,7 @@ class Encoded(Struct):
     def try_flip(self, x: np.ndarray, i: int) -> float:
         k, bits = i // self.bits, self.bits
         code = big_endian(x, k * bits, bits) ^ (1 << (k * bits + bits - 1 - i))
-        self.tried_variable, self.tried_real = k, self.real(k, code)
+        self.tried_variable, self.tried_real = k, self.real(k, code, self.gray)
         kept, self.current[k] = self.current[k], self.tried_real
         value = self.inner.evaluate(self.current)
         self.current[k] = kept

@@ -9,21 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from herdlab.algorithms.parts.order import Order
 from herdlab.algorithms.parts.weights import LANES, Variable, Weights
 from herdlab.core.arrays import in_registers
 from herdlab.core.kernel import kernel
 from herdlab.core.random import Random
-from herdlab.core.simd import (
-    convert,
-    element,
-    exact_muladd,
-    lane_numbers,
-    load,
-    reinterpret,
-    splat,
-    store,
-    where,
-)
+from herdlab.core.simd import element, exact_muladd, load, reinterpret, splat, store, where
 from herdlab.core.struct import Constant
 
 BLOCK = 4
@@ -33,14 +24,12 @@ SIGN, MINUS_ONE = 0x80000000, 0xBF800000  # as float32 bits
 
 
 class Greedy(Weights):
-    n: int
     permute: Constant
     unset: Constant  # the value of an unset variable: 0 or −1
     single_weight: float
     field: np.ndarray  # by column; negated, like `excess`
     signs: np.ndarray  # SIGN in each lane
-    order: np.ndarray
-    partners: np.ndarray
+    order: Order
     random: Random
 
     @kernel
@@ -51,9 +40,8 @@ class Greedy(Weights):
         signs = splat(np.uint32(SIGN), LANES) if self.permute else load(self.signs, 0, LANES)
         unset, single_weight = np.float32(self.unset), np.float32(self.single_weight)
         if self.permute:
-            self.draw_partners()
-            for k in range(0, min(AHEAD, self.rows), BLOCK):
-                self.shuffle(k)
+            self.order.draw(self.random)
+            self.order.settle(0, min(AHEAD, self.rows))
         previous, singles = in_registers(self.previous, self.known_width), self.variable(self.rows)
         for j in range(0, width, LANES):
             entries = self.update(singles, j, load(previous, j, LANES), lesson)
@@ -74,7 +62,7 @@ class Greedy(Weights):
             xd = _value(exact_muladd(xc, self.peek(c, d, lesson), fd), unset, signs)
 
             if self.permute and k + AHEAD < self.rows:
-                self.shuffle(k + AHEAD)
+                self.order.settle(k + AHEAD, BLOCK)
             for j in range(0, width, LANES):
                 if self.permute or j + LANES > a.column:
                     x, sums = load(previous, j, LANES), load(running, j, LANES)
@@ -88,25 +76,7 @@ class Greedy(Weights):
     @kernel
     def turn(self, k: int) -> Variable:
         """The variable that is decided k-th."""
-        return self.variable(element(self.order, k) if self.permute else k)
-
-    @kernel
-    def draw_partners(self) -> None:
-        """Fisher and Yates's partner for each place of the order. The padding stays last."""
-        n, pool = self.n, self.partners
-        self.random.fill(pool)
-        for k in range(0, self.rows, 8):
-            places = lane_numbers(8) + k
-            steps = convert(load(pool, k, 8), np.int64) * where(places < n, n - places, 0) >> 32
-            store(pool, k, convert(places + steps, np.uint32))
-
-    @kernel
-    def shuffle(self, first: int) -> None:
-        """Settle one block of the order."""
-        for step in range(BLOCK):
-            partner, moved = element(self.partners, first + step), element(self.order, first + step)
-            store(self.order, first + step, element(self.order, partner))
-            store(self.order, partner, moved)
+        return self.variable(element(self.order.variables, k) if self.permute else k)
 
 
 @kernel

@@ -12,14 +12,16 @@ import numpy as np
 from pydantic import Field
 
 from herdlab.algorithms.parts.greedy import BLOCK, SET, SIGN, Greedy
+from herdlab.algorithms.parts.order import Order
 from herdlab.algorithms.parts.population import Population
 from herdlab.algorithms.parts.weights import LANES, Lesson
 from herdlab.core.arrays import aligned, padded, zeros
 from herdlab.core.kernel import kernel
 from herdlab.core.limits import check_size
 from herdlab.core.parameters import Parameters
-from herdlab.core.random import Random, new_pool
+from herdlab.core.random import Random
 from herdlab.core.simd import convert, load, store, where
+from herdlab.core.struct import Constant
 from herdlab.core.tally import Tally
 
 UNSET_AND_OFFSET = {"max": (0, 0.0), "min": (0, 0.5), "spin": (-1, 0.0)}
@@ -38,8 +40,10 @@ class Variant(Parameters):
 class Herd(Greedy):
     """Starts at the moments of the uniform distribution."""
 
+    n: int
     offset: float
     count: int  # samples so far
+    lazy: Constant  # learning waits for the next sample, which pays for one winner at large n
     unsets: np.ndarray  # a sample with no variable set, padding and the constant 1 included
 
     def __init__(self, n: int, variant: Variant, random: Random, selection: int = 1) -> None:
@@ -49,7 +53,7 @@ class Herd(Greedy):
         known_width = width if width <= UNROLLED_UP_TO else 0
         # In fixed order every row needs the last vector and few need the first, so pad the first.
         lead = width - rows if known_width and not variant.permute else 0
-        unsets = np.zeros(width + LANES)
+        unsets = np.zeros((width + LANES) | LANES)  # an odd count of cache lines spreads `winners`
         unsets[lead : lead + n], unsets[lead + rows] = unset, 1
         super().__init__(
             n=n,
@@ -66,9 +70,9 @@ class Herd(Greedy):
             field=zeros(width, np.float32),
             unsets=aligned(unsets, np.float32),
             signs=aligned([SIGN] * LANES, np.uint32),
-            order=aligned(np.arange(rows), np.uint32),
-            partners=new_pool(rows, np.uint32),
+            order=Order(n, rows),
             random=random,
+            lazy=int(selection == 1 and not known_width),
             one_winner=int(selection == 1),
             winners=aligned(np.broadcast_to(unsets, (selection, len(unsets))), np.float32),
         )
@@ -109,7 +113,7 @@ class Herd(Greedy):
         if not self.count:
             for i in range(self.n):
                 self.field[self.lead + i] = SET if self.random.uniform() < 0.5 else 0.0
-        elif self.learning and not self.known_width:  # each case is compiled on its own
+        elif self.lazy and self.learning:  # each case is compiled on its own
             self.decide(True)
         else:
             self.decide(False)
@@ -141,8 +145,8 @@ class Herd(Greedy):
             for i in range(0, self.width(), LANES):
                 bits, j = load(population.points[population.order[k]], i, LANES), self.lead + i
                 store(self.winners[k], j, where(bits != 0, 1, load(self.unsets, j, LANES)))
-        self.rate, self.pull, self.learning = rate, pull, not self.known_width
-        if self.known_width:  # small matrices learn more quickly in a pass of their own
+        self.rate, self.pull, self.learning = rate, pull, self.lazy != 0
+        if not self.lazy:
             lesson = self.lesson(True)
             self.learn_row(self.variable(self.rows), True, lesson)
             for k in range(self.n - 1, -1, -1):  # the last rows are still in the cache
