@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from herdlab.core.sources import with_imports
 from herdlab.experiments import identity
 
 TEXT = """\
@@ -74,3 +75,12 @@ def test_an_edited_file_renews_its_cells(renewed, files, problem):
 def test_another_numba_renews_every_cell(renewed, monkeypatch):
     monkeypatch.setattr(identity, "_version", lambda name: "0")
     assert len(renewed()) == 4
+
+
+@pytest.mark.parametrize(
+    ("call", "source"), [("problem('labs')", "labs.py"), ("herd(a, b, 9)", "greedy.py")]
+)
+def test_what_a_users_file_calls_in_herdlab_is_among_its_sources(call, source):
+    for text, reached in (f"import herdlab\nherdlab.{call}", True), ("import herdlab", False):
+        Path("own.py").write_text(text)
+        assert (source in {path.name for path in with_imports(Path("own.py"))}) == reached

@@ -59,6 +59,9 @@ class _Emitter:
         index = self.context.cast(self.builder, self.values[1], self.types[1], types.intp)
         return self.builder.bitcast(self.builder.gep(data.data, [index]), pointee.as_pointer())
 
+    def read(self) -> Any:
+        return self.builder.load(self.pointer(self.llvm_result), align=1)
+
     def llvm(self, name: str, *values: Any) -> Any:
         kind = values[0].type
         element = kind.element if isinstance(kind, ir.VectorType) else kind
@@ -84,21 +87,19 @@ def _shared(*operands: Any) -> Vector | None:
 @intrinsic(prefer_literal=True)
 def load(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     """`lanes` elements from a flat index on."""
-    signature = Vector(array.dtype, lanes.literal_value)(array, index, lanes)
-    return _emit(signature, lambda e: e.builder.load(e.pointer(e.llvm_result), align=1))
+    return _emit(Vector(array.dtype, lanes.literal_value)(array, index, lanes), _Emitter.read)
 
 
 @intrinsic
 def element(_: Any, array: Any, index: Any) -> Any:
     """The element at a flat index, without the cost of allowing for a negative one."""
-    return _emit(array.dtype(array, index), lambda e: e.builder.load(e.pointer(e.llvm_result)))
+    return _emit(array.dtype(array, index), _Emitter.read)
 
 
 @intrinsic
 def load_like(_: Any, array: Any, index: Any, model: Any) -> Any:
     """A vector or one element, whichever `model` is."""
-    signature = model(array, index, model)
-    return _emit(signature, lambda e: e.builder.load(e.pointer(e.llvm_result), align=1))
+    return _emit(model(array, index, model), _Emitter.read)
 
 
 @intrinsic

@@ -39,10 +39,12 @@ def _imported_files(path: Path, home: Path) -> Iterator[Path]:
 
 
 def _named_components(path: Path) -> list[Path]:
-    """A user's file that imports herdlab may reach any problem or algorithm that it quotes."""
-    words = set(re.findall(rb"""["'](\w+)["']""", path.read_bytes().lower()))
+    """A user's file that imports herdlab may reach `herd`, and any component that it quotes."""
+    source = path.read_bytes().lower()
+    words = set(re.findall(rb"""["'](\w+)["']""", source))
     files = [*PACKAGE.glob("problems/*.py"), *PACKAGE.glob("algorithms/*.py")]
-    return [file for file in files if file.stem.encode() in words and file.stem != "__init__"]
+    named = [file for file in files if file.stem.encode() in words and file.stem != "__init__"]
+    return named + [PACKAGE / "algorithms/parts/herding.py"] * bool(re.search(rb"\bherd\b", source))
 
 
 @cache
