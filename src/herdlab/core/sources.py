@@ -12,36 +12,48 @@ PACKAGE = Path(__file__).resolve().parents[1]
 def with_imports(*paths: Path) -> list[Path]:
     """The files, and all that they import from herdlab or from beside themselves."""
     found: set[Path] = set()
-    pending = [(path.resolve(), path.resolve().parent) for path in paths]
+    pending = [(path, path.parent) for path in map(Path.resolve, paths)]
     while pending:
         path, home = pending.pop()
         if path not in found:
             found.add(path)
-            pending += [(imported, home) for imported in _imported_files(path, home)]
-    return sorted(found)
+            source = path.read_bytes()
+            imported = _from_herdlab(source, path)
+            if not _is_herdlabs(path):
+                imported = [*imported, *_from_beside(source, path, home)]
+            pending += [(file, home) for file in imported]
+    return sorted(found, key=str)
 
 
-def _imported_files(path: Path, home: Path) -> Iterator[Path]:
-    for level, module in _imported_modules(path.read_bytes(), path):
-        parts = module.split(".")
-        if module == PACKAGE.name and not path.is_relative_to(PACKAGE):
-            candidates = _named_components(path)
-        elif parts[0] == PACKAGE.name and not level:
-            candidates = [PACKAGE.parent.joinpath(*parts).with_suffix(".py")]
-        elif path.is_relative_to(PACKAGE):
+@cache
+def _is_herdlabs(path: Path) -> bool:
+    return path.is_relative_to(PACKAGE)
+
+
+@cache
+def _from_herdlab(source: bytes, path: Path) -> list[Path]:
+    files = []
+    for level, module in _imported_modules(source, path):
+        if module == PACKAGE.name and not _is_herdlabs(path):
+            files += _named_components(source)
+        elif module.startswith(f"{PACKAGE.name}.") and not level:
+            files.append(PACKAGE.parent / f"{module.replace('.', '/')}.py")
+    return list(filter(Path.is_file, files))
+
+
+def _from_beside(source: bytes, path: Path, home: Path) -> Iterator[Path]:
+    for level, module in _imported_modules(source, path):
+        stem, parts = path.parents[level - 1] if level else home, module.split(".")
+        if parts[0] == PACKAGE.name and not level:
             continue
-        else:
-            root = path.parents[level - 1] if level else home
-            stems = [root.joinpath(*parts[: end + 1]) for end in range(len(parts))]
-            candidates = [stem.with_suffix(".py") for stem in stems]
-            candidates += [stem / "__init__.py" for stem in stems]
-        yield from filter(Path.is_file, candidates)
+        for part in parts:
+            stem /= part
+            yield from filter(Path.is_file, [stem.with_suffix(".py"), stem / "__init__.py"])
 
 
-def _named_components(path: Path) -> list[Path]:
+def _named_components(source: bytes) -> list[Path]:
     """A user's file that imports herdlab may reach `herd`, and any component that it quotes."""
-    source = path.read_bytes().lower()
-    words = set(re.findall(rb"""["'](\w+)["']""", source))
+    words = set(re.findall(rb"""["'](\w+)["']""", source.lower()))
     files = [*PACKAGE.glob("problems/*.py"), *PACKAGE.glob("algorithms/*.py")]
     named = [file for file in files if file.stem.encode() in words and file.stem != "__init__"]
     return named + [PACKAGE / "algorithms/parts/herding.py"] * bool(re.search(rb"\bherd\b", source))
