@@ -97,10 +97,10 @@ def whole_table(theirs: float) -> None:
     scaffold.init(Path("cold"))
     cold = os.environ | {"HERDLAB_CACHE": str(Path("cache").resolve())}
     words = (sys.executable, "-m", "snakemake", "--cores", "all", "results/table1/table.md")
-    cpu, wall, megabytes = command(*words, cwd="cold", env=cold)
+    cpu, wall, _ = command(*words, cwd="cold", env=cold)
     print(
-        f"\nTable 1 from a cold cache: {cpu:.0f} s of CPU, {wall:.0f} s of wall time, "
-        f"{megabytes:.0f} MB at most. HNCO: {theirs:.0f} s, {theirs / cpu:.1f} times as long."
+        f"\nTable 1 from a cold cache: {cpu:.0f} s of CPU, {wall:.0f} s of wall time. "
+        f"HNCO: {theirs:.0f} s, {theirs / cpu:.1f} times as long."
     )
 
 
