@@ -1,7 +1,7 @@
 """Kernels that only other kernels call stay LLVM code, for their callers to inline.
 
 numba would also optimise each one alone and make machine code of it, which nothing runs. That is
-nearly half of the time that compiling takes.
+a quarter of the time that compiling takes.
 """
 
 from typing import Any

@@ -99,7 +99,8 @@ def element(_: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def load_like(_: Any, array: Any, index: Any, model: Any) -> Any:
     """A vector or one element, whichever `model` is."""
-    return _emit(model(array, index, model), _Emitter.read)
+    if getattr(model, "dtype", model) == array.dtype:
+        return _emit(model(array, index, model), _Emitter.read)
 
 
 @intrinsic
