@@ -116,7 +116,14 @@ def test_a_page_that_falls_out_of_date_says_so_and_leaves_the_report(project):
         assert shown("report").count("Out of date") == shown("mine (new)").count("Out of date") == 1
         assert "Out of date" not in shown("table1")
     assert "Nothing to be done" in snakemake(project)
-    file.write_bytes(original)
+
+    file.write_bytes(original.replace(b"budget: 50", b"budget: 60"))
+    snakemake(project, "mine (new)")
+    assert summary in shown("report")
+    file.write_bytes(original)  # out of date once more, with no default run in between
+    snakemake(project)
+    assert summary not in shown("report")
+    snakemake(project, "mine (new)")
     snakemake(project)
     assert summary in shown("report") and "Out of date" not in shown("mine (new)")
 

@@ -110,4 +110,4 @@ rule pick_figure:
 
 
 onsuccess:
-    site.link(Path("results"), EXPERIMENTS, site.outdated(Path("results"), page_state))
+    link_pages()

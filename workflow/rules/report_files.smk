@@ -9,6 +9,7 @@ RULES = Path(workflow.basedir, "workflow/rules/report.smk")
 SOURCES = Path(shipped("config/published"))
 RESULT_FILES = ["runs.csv", "provenance.json", "details.npz"]
 TABLE_FILES = ["table.csv", "table.md", "table.tex"]
+DEFAULT_PAGES = ["report", *DEFAULT_EXPERIMENTS]
 
 # The other experiments that a page draws on, where their files exist.
 COMPANIONS = {
@@ -27,9 +28,21 @@ def experiment_outputs(name):
 
 def report_outputs():
     files = ["results/report/index.html", *flatten(map(experiment_outputs, DEFAULT_EXPERIMENTS))]
-    # When another page falls out of date, this gives a job to do, after which the report says so.
-    others = site.outdated(Path("results"), page_state, besides=["report", *DEFAULT_EXPERIMENTS])
-    return [*files, stamp("outdated-pages", [], others)]
+    return [*files, marks_stamp(site.outdated(Path("results"), page_state, besides=DEFAULT_PAGES))]
+
+
+def marks_stamp(outdated):
+    """When another page falls out of date, this gives a job to do, after which it is marked."""
+    return stamp("outdated-pages", [], [name for name in outdated if name not in DEFAULT_PAGES])
+
+
+def link_pages():
+    outdated = site.outdated(Path("results"), page_state)
+    site.link(Path("results"), EXPERIMENTS, outdated)
+    # Any target may change the marks, and the stamp of other marks would then hide their return.
+    current = Path(marks_stamp(outdated))
+    for other in set(current.parent.glob("*")) - {current}:
+        other.unlink()
 
 
 def companions(page):
