@@ -24,7 +24,9 @@ def least(*arguments: str) -> Cost:
 
 def fill_store(file: Path) -> None:
     """In one process, as a thousand workers would take minutes just to start."""
-    from herdlab.experiments import experiment, plan, store, worker
+    from herdlab.experiments.jobs import plan, worker
+    from herdlab.experiments.reading import experiment
+    from herdlab.experiments.storage import store
 
     for cell in experiment.read(file).cells:
         worker.work(plan.job(cell), store.Block(cell.key, 0, RUNS - 1))
@@ -44,7 +46,9 @@ def measure(problems: int) -> None:
     command(sys.executable, *SNAKEMAKE)
     idle = least(*SNAKEMAKE)
     [plan] = Path(".snakemake/herdlab/plans").iterdir()
-    collect = least("-m", "herdlab.experiments.collect", str(plan), "results/scale/runs.csv")
+    collect = least(
+        "-m", "herdlab.experiments.storage.collect", str(plan), "results/scale/runs.csv"
+    )
     count = "import herdlab; print(len(herdlab.load('results/scale').traces))"
     points = float(subprocess.check_output([sys.executable, "-c", count]))
     runs = ALGORITHMS * problems * RUNS

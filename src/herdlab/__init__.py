@@ -8,7 +8,7 @@ _HOMES = {
     "optimize": "run",
     "Result": "run",
     "herd": "algorithms.parts.herding",
-    "load": "experiments.results",
+    "load": "experiments.storage.results",
     "Algorithm": "core.component",
     "Problem": "core.component",
     "Evaluator": "core.evaluator",

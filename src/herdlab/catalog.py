@@ -51,7 +51,7 @@ def define_problem(what: str | Callable[..., Any], /, **parameters: Any) -> Prob
         return found.parse(**parameters)
     if not callable(found) or inspect.isclass(found):
         raise ParameterError(f"{what!r} is neither a function nor a complete Problem", "name")
-    return Function.around(found, what if isinstance(what, str) else None, parameters)
+    return Function.around(found, parameters)
 
 
 def algorithm_class(what: str | type[Algorithm]) -> type[Algorithm]:

@@ -86,7 +86,7 @@ def run_once(options: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from herdlab.catalog import problem
-    from herdlab.experiments.output import bit_string
+    from herdlab.experiments.storage.output import bit_string
     from herdlab.run import Settings, optimize
 
     given = {key: getattr(options, key) for key in Settings.model_fields}

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,6 @@ from herdlab.core.evaluator import Evaluator
 from herdlab.core.limits import UNLIMITED
 from herdlab.core.objective import Kind, Objective
 from herdlab.core.parameters import ParameterError, Parameters, refuse_unknown, suggestion
-from herdlab.core.sources import with_imports
 from herdlab.core.tally import Finished
 from herdlab.transforms.encoding import Encoding
 from herdlab.transforms.following import followed
@@ -55,9 +53,6 @@ class Settings(Parameters):
         if value is None or isinstance(value, model):
             return value
         return model.parse(**(value if isinstance(value, dict) else {first: value}))
-
-    def sources(self) -> list[Path]:
-        return with_imports(Path(__file__))
 
 
 @dataclass(frozen=True, eq=False)

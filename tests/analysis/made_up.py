@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from herdlab.analysis import published
-from herdlab.experiments.results import RUN, Results
+from herdlab.experiments.storage.results import RUN, Results
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ROOT / "config/published"

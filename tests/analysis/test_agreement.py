@@ -4,7 +4,8 @@ from analysis.made_up import ROOT, as_published, set_values
 from scipy import stats
 
 from herdlab.analysis import agreement, claims, published, statistics, summary
-from herdlab.experiments import experiment, plan
+from herdlab.experiments.jobs import plan
+from herdlab.experiments.reading import experiment
 
 
 def verdicts(made, source):

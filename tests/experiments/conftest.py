@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from herdlab.experiments import experiment
+from herdlab.experiments.reading import experiment
 
 
 @pytest.fixture(autouse=True)

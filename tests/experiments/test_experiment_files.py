@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from herdlab.experiments import experiment, plan
-from herdlab.experiments.schema import ExperimentError
+from herdlab.experiments.jobs import plan
+from herdlab.experiments.reading import experiment
+from herdlab.experiments.reading.schema import ExperimentError
 
 CLEAN = """\
 title: Café

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from herdlab.core.sources import with_imports
-from herdlab.experiments import identity
+from herdlab.experiments.tracking import identity
 
 TEXT = """\
 budget: 100

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from herdlab.experiments import reference
+from herdlab.experiments.storage import reference
 
 RESULTS, REFERENCE = Path("results/t"), Path("results/reference/t")
 

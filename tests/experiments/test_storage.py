@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from herdlab.experiments import archive, results, store
-from herdlab.experiments.output import atomic, write_csv
+from herdlab.experiments.storage import archive, results, store
+from herdlab.experiments.storage.output import atomic, write_csv
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 spans = st.tuples(st.integers(0, 30), st.integers(0, 10))

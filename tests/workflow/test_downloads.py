@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 import herdlab
-from herdlab.experiments import download
+from herdlab.experiments.jobs import download
 
 INSTANCE = gzip.compress(b"p cnf 3 2\n1 0\n-2 3 0\n", mtime=0)
 SHA256 = hashlib.sha256(INSTANCE).hexdigest()

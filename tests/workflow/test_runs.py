@@ -67,6 +67,6 @@ def test_the_default_target_then_reference_and_verify(workspace, finished):
 
 
 def test_a_worker_imports_no_heavy_library():
-    code = "import sys, herdlab.experiments.worker; print(*sys.modules)"
+    code = "import sys, herdlab.experiments.jobs.worker; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pandas", "scipy.stats", "matplotlib", "snakemake", "ruamel"} & set(modules)

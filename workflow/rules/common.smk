@@ -6,8 +6,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from herdlab.experiments.project import SCRATCH, Project, remove_partial_files, stamp
-from herdlab.experiments.schema import ExperimentError
+from herdlab.experiments.jobs.project import SCRATCH, Project, remove_partial_files, stamp
+from herdlab.experiments.reading.schema import ExperimentError
 
 
 def shipped(path):

@@ -14,7 +14,7 @@ rule download_instance:
         url=lambda _, output: PROJECT.urls[output[0]],
         copies=lambda _: PROJECT.config.instances,
     shell:
-        "{params.python:q} -P -m herdlab.experiments.download"
+        "{params.python:q} -P -m herdlab.experiments.jobs.download"
         " {params.url:q} {output:q} {params.copies:q} 2> {log:q}"
 
 
@@ -40,7 +40,7 @@ rule run_block:
     message:
         "{params.label}, seeds {wildcards.first} to {wildcards.last}"
     shell:
-        "{params.python:q} -P -m herdlab.experiments.worker"
+        "{params.python:q} -P -m herdlab.experiments.jobs.worker"
         " {params.job:q} {wildcards.first} {wildcards.last} > {log:q} 2>&1"
 
 
@@ -62,7 +62,7 @@ rule collect:
     message:
         "Collecting the runs of {wildcards.experiment}"
     shell:
-        "{params.python:q} -P -m herdlab.experiments.collect"
+        "{params.python:q} -P -m herdlab.experiments.storage.collect"
         " {params.plan:q} {output.runs:q} 2> {log:q}"
 
 

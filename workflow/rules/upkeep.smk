@@ -14,7 +14,7 @@ rule verify:
         reference=shipped("results/reference"),
         names=DEFAULT_EXPERIMENTS,
     shell:
-        "{params.python:q} -P -m herdlab.experiments.reference"
+        "{params.python:q} -P -m herdlab.experiments.storage.reference"
         " --against {params.reference:q} --verify {params.names:q} 2>&1 | tee {log:q}"
 
 
@@ -31,7 +31,7 @@ rule reference:
     params:
         python=PYTHON,
     shell:
-        "{params.python:q} -P -m herdlab.experiments.reference --refresh {input:q} 2> {log:q}"
+        "{params.python:q} -P -m herdlab.experiments.storage.reference --refresh {input:q} 2> {log:q}"
 
 
 rule prune:
@@ -44,4 +44,4 @@ rule prune:
         python=PYTHON,
         experiments=shipped("config/experiments"),
     shell:
-        "{params.python:q} -P -m herdlab.experiments.prune {params.experiments:q} 2>&1 | tee {log:q}"
+        "{params.python:q} -P -m herdlab.experiments.storage.prune {params.experiments:q} 2>&1 | tee {log:q}"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 def export(folder: Path, sources: Path) -> None:
     from herdlab.analysis import iohprofiler, published, tables
-    from herdlab.experiments.results import load
+    from herdlab.experiments.storage.results import load
 
     results = load(folder)
     tables.write(results, published.source_of(results.name, sources), folder)
@@ -15,7 +15,7 @@ def export(folder: Path, sources: Path) -> None:
 
 def herding(folder: Path) -> None:
     from herdlab.analysis import herding_law
-    from herdlab.experiments.output import write_csv
+    from herdlab.experiments.storage.output import write_csv
 
     write_csv(herding_law.measure(), folder / "herding.csv")
 

@@ -14,7 +14,7 @@ from scipy import stats
 from herdlab.analysis import summary
 from herdlab.analysis.published import OTHER_INSTANCE, Source, rounding
 from herdlab.analysis.statistics import ALPHA
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.results import Results
 
 MATCHES, DIFFERS, TOO_FEW_RUNS = "matches", "differs", "too few runs"
 LOWEST_LEVEL = 0.9  # the range of 20 runs holds a 21st with probability 19/21, and no more

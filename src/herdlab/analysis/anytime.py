@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from herdlab.analysis.summary import CELL, quartiles, sense
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.results import Results
 
 TARGET_QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9)
 CURVE_POINTS = 120

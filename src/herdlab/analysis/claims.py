@@ -6,7 +6,7 @@ import pandas as pd
 from herdlab.analysis import statistics, summary
 from herdlab.analysis.herding_law import INDEPENDENT, variant
 from herdlab.analysis.published import OTHER_SETTINGS, Source
-from herdlab.experiments.results import RUN, Results
+from herdlab.experiments.storage.results import RUN, Results
 
 SLOPE_TOLERANCE = 0.1
 FITTED_DECADES = 2

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from herdlab.analysis.anytime import Trace, traces
-from herdlab.experiments.output import write_text
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.output import write_text
+from herdlab.experiments.storage.results import Results
 
 FORMAT_VERSION = "0.3.3"  # readers choose their parser by it
 COLUMNS = ["evaluations", "raw_y"]

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 from ruamel.yaml import YAML
 
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.results import Results
 
 OTHER_INSTANCE, OTHER_SETTINGS = "other instance", "other settings"
 

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from herdlab.analysis import summary
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.results import Results
 
 ALPHA = 0.05
 # With ties and this few runs in all, the normal approximation finds differences that are not there.

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.results import Results
 
 CELL = ["algorithm", "problem"]
 

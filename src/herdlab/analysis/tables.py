@@ -8,8 +8,8 @@ import pandas as pd
 from herdlab.analysis import notation, summary
 from herdlab.analysis.notation import number
 from herdlab.analysis.published import Source
-from herdlab.experiments.output import write_csv, write_text
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.output import write_csv, write_text
+from herdlab.experiments.storage.results import Results
 
 OWN_INSTANCE = "†"
 

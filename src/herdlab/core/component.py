@@ -1,6 +1,5 @@
 """What a problem's file and an algorithm's file define."""
 
-import inspect
 from abc import abstractmethod
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
@@ -11,7 +10,6 @@ from herdlab.core.evaluator import Evaluator
 from herdlab.core.limits import MAX_VARIABLES
 from herdlab.core.objective import Kind, Objective
 from herdlab.core.parameters import Parameters
-from herdlab.core.sources import with_imports
 
 Size = Annotated[int, Field(ge=1, le=MAX_VARIABLES, description="Number of variables.")]
 InstanceSeed = Annotated[int, Field(ge=0, description="Seed of the generated instance.")]
@@ -20,10 +18,6 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class Component(Parameters):
-    def sources(self) -> list[Path]:
-        """The source files that decide its results."""
-        return with_imports(Path(inspect.getfile(type(self))))
-
     def files(self) -> list[Path]:
         """The data files that it reads: its parameters that are paths."""
         values = [value if isinstance(value, tuple | list) else [value] for _, value in self]

@@ -27,4 +27,4 @@ class Ioh(Problem):
 
         suite = getattr(ioh.ProblemClass, self.suite.upper())
         function = ioh.get_problem(self.function, self.instance, self.n, suite)
-        return Function.around(function, None, {}).build()
+        return Function.around(function, {}).build()

@@ -16,7 +16,7 @@ from herdlab.analysis.pages.blocks import (
 )
 from herdlab.analysis.pages.page import Page
 from herdlab.analysis.published import settings
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.results import Results
 
 ARROWS = {1: "▲", 0: "", -1: "▼"}
 

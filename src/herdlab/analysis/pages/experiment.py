@@ -23,7 +23,7 @@ from herdlab.analysis.pages.blocks import (
 from herdlab.analysis.pages.page import Page
 from herdlab.analysis.plots import experiment as plots
 from herdlab.analysis.plots import sweeps as sweep_plots
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.results import Results
 
 ALONE = note("There is one algorithm, and nothing to compare it with.")
 

@@ -9,7 +9,7 @@ from matplotlib.image import imsave
 from herdlab.analysis.pages import blocks
 from herdlab.analysis.pages.page import Page
 from herdlab.analysis.plots import style, swarm
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.results import Results
 
 SECONDS_A_SNAPSHOT = 0.2
 

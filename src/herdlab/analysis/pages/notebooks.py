@@ -14,7 +14,7 @@ from traitlets import default
 from traitlets.config import Config
 
 from herdlab.analysis.pages import site
-from herdlab.experiments.output import atomic
+from herdlab.experiments.storage.output import atomic
 
 NEEDS = "needs:"  # the prefix of a cell's tag that names another experiment
 

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from herdlab.analysis import agreement, published, statistics
 from herdlab.analysis.pages import blocks
 from herdlab.analysis.plots import style
-from herdlab.experiments.output import write_csv
-from herdlab.experiments.results import Results, load
+from herdlab.experiments.storage.output import write_csv
+from herdlab.experiments.storage.results import Results, load
 
 
 class Page:

@@ -12,7 +12,7 @@ from herdlab.analysis.pages import blocks
 from herdlab.analysis.pages.blocks import Cell, Claim, Finding, Html, listing, table, text
 from herdlab.analysis.pages.page import Page
 from herdlab.analysis.plots import claims as plots
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.results import Results
 
 
 def _case(holds: bool, value: str, below: str = "") -> Cell:

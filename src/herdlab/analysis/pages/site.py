@@ -11,7 +11,7 @@ from typing import Any
 from markupsafe import Markup
 
 from herdlab.analysis.pages.blocks import TEMPLATES
-from herdlab.experiments.output import write_text
+from herdlab.experiments.storage.output import write_text
 
 REPORT = "report"
 _HEADING = re.compile(r'<h2 id="([^"]+)">(.*?)(?:<a class="anchor-link"|</h2>)')

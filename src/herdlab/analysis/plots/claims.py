@@ -10,7 +10,7 @@ from herdlab.analysis import agreement, notation
 from herdlab.analysis.claims import WAYS
 from herdlab.analysis.herding_law import INDEPENDENT
 from herdlab.analysis.plots import style
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.results import Results
 
 GUIDE: dict[str, Any] = {"color": style.FAINT, "linestyle": ":", "linewidth": 1.2}
 EARLIEST = 1 / 16

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from herdlab.analysis import anytime, notation, summary
 from herdlab.analysis.plots import style
 from herdlab.analysis.statistics import Ranking
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.results import Results
 
 
 def distributions(results: Results) -> Figure:

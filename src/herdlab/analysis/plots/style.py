@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from herdlab.analysis import notation
-from herdlab.experiments.output import atomic
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.output import atomic
+from herdlab.experiments.storage.results import Results
 
 WIDTH = 10  # inches
 INK, FAINT = "#1d2733", "#8a94a0"

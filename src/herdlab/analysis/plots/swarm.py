@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 import herdlab
 from herdlab.analysis.plots import style
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.results import Results
 
 RESOLUTION, SNAPSHOTS = 160, 4
 SHADES = LinearSegmentedColormap.from_list("landscape", ["#ffffff", "#66727f"])

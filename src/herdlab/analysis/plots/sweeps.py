@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from herdlab.analysis import notation, summary
 from herdlab.analysis.plots import style
-from herdlab.experiments.results import Results
+from herdlab.experiments.storage.results import Results
 
 Series = dict[str, list[tuple[Any, str]]]  # name -> (value of the parameter, label) along it
 

@@ -8,8 +8,6 @@ from pydantic import Field, PrivateAttr, model_validator
 
 from herdlab.core.component import Problem, Size
 from herdlab.core.objective import Kind, Objective
-from herdlab.core.sources import with_imports
-from herdlab.core.user_files import file_of
 from herdlab.problems.parts.box import Bounds, corners
 from herdlab.problems.parts.callbacks import function_states
 
@@ -23,14 +21,11 @@ class Function(Problem):
     inputs: tuple[Path, ...] = Field((), description="Data files that it reads, to notice changes.")
 
     _function: Callable[..., Any] = PrivateAttr()
-    _reference: str | None = PrivateAttr(None)
 
     @classmethod
-    def around(
-        cls, function: Callable[..., Any], reference: str | None, parameters: dict[str, Any]
-    ) -> Self:
+    def around(cls, function: Callable[..., Any], parameters: dict[str, Any]) -> Self:
         problem = cls.parse(**_declared(function) | parameters)
-        problem._function, problem._reference = function, reference
+        problem._function = function
         return problem
 
     @model_validator(mode="after")
@@ -42,11 +37,6 @@ class Function(Problem):
     @property
     def kind(self) -> Kind:
         return "reals" if self.bounds else "bits"
-
-    def sources(self) -> list[Path]:
-        return with_imports(
-            Path(__file__), *([file_of(self._reference)] if self._reference else [])
-        )
 
     def build(self) -> Objective:
         bounds = corners(self.bounds, self.n) if self.bounds else None

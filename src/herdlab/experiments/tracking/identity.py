@@ -1,5 +1,6 @@
 """A cell's key: a hash of all that decides its runs, and of nothing else."""
 
+import inspect
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -7,6 +8,8 @@ from typing import Any
 
 from herdlab.core.checksums import file_checksum, files_checksum, value_checksum
 from herdlab.core.parameters import ParameterError
+from herdlab.core.sources import with_imports
+from herdlab.core.user_files import file_of, is_reference
 
 Fingerprint = dict[str, Any]
 OWN_LIBRARIES = {"ioh": "ioh", "gomea": "scipy"}
@@ -22,7 +25,11 @@ class Snapshot:
     def fingerprint(self, name: str, model: Any) -> Fingerprint:
         """What a problem, an algorithm or the settings of a run bring to the key."""
         if (name, type(model)) not in self._sources:
-            self._sources[name, type(model)] = files_checksum(model.sources())
+            self._sources[name, type(model)] = files_checksum(
+                with_imports(
+                    Path(inspect.getfile(type(model))), *[file_of(name)] * is_reference(name)
+                )
+            )
         files = model.files() if hasattr(model, "files") else []
         checksums = {str(file): self._checksum(file) for file in files}
         return {

@@ -7,10 +7,10 @@ from typing import Any
 
 from herdlab import catalog
 from herdlab.core.parameters import ParameterError, suggestion
-from herdlab.experiments import download
-from herdlab.experiments.entries import Entry
-from herdlab.experiments.identity import Fingerprint, Snapshot
-from herdlab.experiments.schema import ALGORITHM_SETTINGS, PROBLEM_SETTINGS, ProblemExtras
+from herdlab.experiments.jobs import download
+from herdlab.experiments.reading.entries import Entry
+from herdlab.experiments.reading.schema import ALGORITHM_SETTINGS, PROBLEM_SETTINGS, ProblemExtras
+from herdlab.experiments.tracking.identity import Fingerprint, Snapshot
 
 
 @dataclass

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from herdlab.experiments import archive, results, store
-from herdlab.experiments.output import bit_string
+from herdlab.experiments.storage import archive, results, store
+from herdlab.experiments.storage.output import bit_string
 
 
 def collect(plan: dict[str, Any], folder: Path) -> None:

@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 from herdlab.core.checksums import value_checksum
-from herdlab.experiments.components import Component
-from herdlab.experiments.experiment import Cell, Experiment
-from herdlab.experiments.identity import libraries
-from herdlab.experiments.schema import ALGORITHM_SETTINGS, PROBLEM_SETTINGS
+from herdlab.experiments.reading.components import Component
+from herdlab.experiments.reading.experiment import Cell, Experiment
+from herdlab.experiments.reading.schema import ALGORITHM_SETTINGS, PROBLEM_SETTINGS
+from herdlab.experiments.tracking.identity import libraries
 
 
 def job(cell: Cell) -> dict[str, Any]:

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from herdlab import run
 from herdlab.core.parameters import ParameterError
-from herdlab.experiments import components, entries
-from herdlab.experiments.components import Component, pick
-from herdlab.experiments.document import Document
-from herdlab.experiments.entries import MAX_ENTRIES, Entry
-from herdlab.experiments.identity import Fingerprint, Snapshot, cell_key
-from herdlab.experiments.schema import (
+from herdlab.experiments.reading import components, entries
+from herdlab.experiments.reading.components import Component, pick
+from herdlab.experiments.reading.document import Document
+from herdlab.experiments.reading.entries import MAX_ENTRIES, Entry
+from herdlab.experiments.reading.schema import (
     ALGORITHM_SETTINGS,
     PROBLEM_SETTINGS,
     ExperimentError,
     ExperimentFile,
 )
+from herdlab.experiments.tracking.identity import Fingerprint, Snapshot, cell_key
 
 MAX_CELLS = 100_000
 MAX_RUNS = 10_000_000

@@ -4,8 +4,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from herdlab.experiments import experiment, project, store
-from herdlab.experiments.schema import ExperimentError
+from herdlab.experiments.jobs import project
+from herdlab.experiments.reading import experiment
+from herdlab.experiments.reading.schema import ExperimentError
+from herdlab.experiments.storage import store
 
 
 def prune(folder: Path) -> int:

@@ -17,9 +17,9 @@ from urllib.parse import quote
 from herdlab.core.checksums import files_checksum, value_checksum
 from herdlab.core.parameters import ParameterError, suggestion
 from herdlab.core.sources import with_imports
-from herdlab.experiments import store
-from herdlab.experiments.output import PARTIAL_PREFIX, write_text
-from herdlab.experiments.schema import SOURCE_TABLES, Config, ExperimentError
+from herdlab.experiments.reading.schema import SOURCE_TABLES, Config, ExperimentError
+from herdlab.experiments.storage import store
+from herdlab.experiments.storage.output import PARTIAL_PREFIX, write_text
 
 SCRATCH = Path(".snakemake/herdlab")
 RESERVED = {"all", "prune", "reference", "report", "verify"}
@@ -75,7 +75,8 @@ class Project:
 
     def runs_stamp(self, name: str) -> str:
         """The stamp that results/NAME would be collected under now. No job is planned for it."""
-        from herdlab.experiments import experiment, plan
+        from herdlab.experiments.jobs import plan
+        from herdlab.experiments.reading import experiment
 
         if name in self._inputs:
             return self._inputs[name]["stamp"]
@@ -114,7 +115,8 @@ class Project:
         return lines
 
     def _plan(self, name: str) -> dict[str, Any]:
-        from herdlab.experiments import experiment, plan
+        from herdlab.experiments.jobs import plan
+        from herdlab.experiments.reading import experiment
 
         read = experiment.read(self.files[name])
         blocks = []
@@ -136,7 +138,7 @@ class Project:
 
 
 def _runs_stamp(summary: dict[str, Any]) -> str:
-    collector = with_imports(Path(__file__).with_name("collect.py"))
+    collector = with_imports(Path(__file__).parents[1] / "storage/collect.py")
     return stamp(f"runs-{summary['name']}", collector, json.dumps(summary))
 
 

@@ -15,7 +15,8 @@ import numpy as np
 from numba.core import entrypoints, event
 
 from herdlab import catalog, run
-from herdlab.experiments import identity, store
+from herdlab.experiments.storage import store
+from herdlab.experiments.tracking import identity
 from herdlab.formats.limits import InstanceError
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from herdlab.core.checksums import file_checksum
-from herdlab.experiments.output import atomic, write_text
+from herdlab.experiments.storage.output import atomic, write_text
 
 
 def differences(results: Path, reference: Path) -> Iterator[str]:

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote, urlsplit
 from urllib.request import urlopen
 
 from herdlab.core.checksums import file_checksum
-from herdlab.experiments.output import atomic
+from herdlab.experiments.storage.output import atomic
 from herdlab.formats.limits import MAX_TEXT_BYTES
 
 FOLDER = Path("downloads")

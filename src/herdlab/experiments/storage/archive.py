@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from herdlab.core.checksums import checksum
-from herdlab.experiments.output import atomic
+from herdlab.experiments.storage.output import atomic
 
 FORMAT = 1
 _CHECKSUM_LENGTH = 64

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from herdlab.experiments import archive
+from herdlab.experiments.storage import archive
 
 FOLDER = Path("results/.store")
 _COLUMNS = ("x", "value", "evaluations", "generations", "seconds")

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from herdlab.core.checksums import checksum, file_checksum
-from herdlab.experiments import archive, store
-from herdlab.experiments.output import spreadsheet_text, write_csv, write_text
+from herdlab.experiments.storage import archive, store
+from herdlab.experiments.storage.output import spreadsheet_text, write_csv, write_text
 
 RUN = ["algorithm", "problem", "seed"]
 _DESCRIPTION = ["name", "title", "description", "algorithms", "problems"]

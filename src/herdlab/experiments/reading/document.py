@@ -13,7 +13,7 @@ from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode, YAMLE
 from ruamel.yaml.error import MarkedYAMLError, YAMLWarning
 
 from herdlab.core.parameters import ParameterError
-from herdlab.experiments.schema import ExperimentError
+from herdlab.experiments.reading.schema import ExperimentError
 
 MAX_BYTES = 2**20
 MAX_VALUES = 200_000  # with every alias written out

@@ -1,0 +1,1 @@
+"""Which runs are missing, and the jobs that compute them."""

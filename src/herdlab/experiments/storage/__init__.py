@@ -1,0 +1,1 @@
+"""Finished runs on disk, and the results that are collected from them."""
