@@ -11,6 +11,8 @@ _HOMES = {
     "load": "experiments.storage.results",
     "Algorithm": "core.component",
     "Problem": "core.component",
+    "SearchCost": "core.cost",
+    "FunctionCost": "core.cost",
     "Evaluator": "core.evaluator",
     "Tally": "core.tally",
     "Objective": "core.objective",

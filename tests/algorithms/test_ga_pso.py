@@ -139,6 +139,39 @@ def test_pso_steps_follow_the_formula(topology, boundary):
         x = {"none": x, "clamp": x.clip(-5, 5), "reflect": 2 * x.clip(-5, 5) - x}[boundary]
 
 
+@pytest.mark.parametrize("topology", ["ring", "global"])
+def test_a_stale_neighbourhood_best_is_refreshed_only_by_a_better_neighbour(topology):
+    options, neighbours = NEIGHBOURS[topology]
+    swarms, _, _ = generations_of(
+        "pso",
+        5,
+        7,
+        generations=30,
+        topology=topology,
+        neighbourhood_best="stale",
+        boundary="none",
+        **options,
+    )
+    random, pool = Random(0, "search"), new_pool(16, np.uint32)
+    x = -5 + 10 * random.uniforms(35).reshape(7, 5)
+    v, p, guides = -5 + 10 * random.uniforms(35).reshape(7, 5), x.copy(), x.copy()
+    outdated = 0
+    for swarm in swarms:
+        assert swarm == pytest.approx(x)
+        p = np.where(((x**2).sum(1) < (p**2).sum(1))[:, None], x, p)
+        for k in range(7):
+            best = p[k] @ p[k]
+            for j in neighbours(k, x):
+                if p[j] @ p[j] < best:
+                    guides[k], best = p[j], p[j] @ p[j]
+            outdated += guides[k] @ guides[k] > best
+            random.fill(pool)
+            pulls = pool[:5] * (p[k] - x[k]) + pool[8:13] * (guides[k] - x[k])
+            v[k] = 0.7298 * v[k] + 1.49618 * pulls / 2**32
+        x = x + v
+    assert outdated > 10
+
+
 def test_random_neighbourhoods_are_uniform_and_hold_the_particle():
     evaluator, social = (
         herdlab.Evaluator(herdlab.problem("sphere"), 0),

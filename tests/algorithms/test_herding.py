@@ -96,6 +96,33 @@ def test_hea_herds_towards_its_moving_target(herding, permute, selection, decay,
 
 
 @every_variant
+@pytest.mark.parametrize("n", [21, 133])
+def test_the_printed_recursion_adds_each_target_as_it_was(herding, permute, n):
+    size, rate = 7, 0.05
+    spy = twins.Spy(lambda x: float(x[:5].sum()))
+    herdlab.optimize(
+        herdlab.problem(spy, n=n, maximize=True),
+        "hea",
+        generations=19,
+        population=size,
+        **{"herding": herding, "permute": permute, "learning_rate": rate, "weights": "recursion"},
+    )
+    mu = np.zeros((n, n)) if herding == "spin" else np.eye(n) / 4 + 0.25
+    delta, order, checked = mu.copy(), orders(n, 0, permute), 0
+    for t, x in enumerate(spy.points, start=1):
+        if t > 1:
+            s = fields(delta, x, next(order), herding)
+            clear = np.abs(s) > 1e-2
+            assert (x == (s > 0))[clear].all()
+            checked += clear.sum()
+        if t % size == 0:
+            best = max(spy.points[t - size : t], key=lambda x: x[:5].sum())
+            mu += rate * (features(best, herding) - mu)
+        delta += mu - features(x, herding)
+    assert checked > 0.9 * 20 * size * n
+
+
+@every_variant
 def test_the_discrepancy_falls_as_one_over_t_for_millions_of_samples(herding, permute):
     n, rng = 10, np.random.default_rng(0)
     rows = (rng.random((999, n)) < 0.3) ^ (rng.random((999, 1)) < 0.2)

@@ -5,6 +5,7 @@ import numpy as np
 from pydantic import Field
 
 from herdlab.core.component import Algorithm, Count
+from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
 from herdlab.core.tally import Tally
@@ -25,6 +26,9 @@ class Annealing(Algorithm):
     calibration: Count = Field(100, description="Worsening flips from which that average comes.")
 
     probes: ClassVar = {"temperature": "1/β"}
+
+    def estimated_cost(self, n: int) -> SearchCost:
+        return SearchCost(1e-8, bytes=8 * n, flips=1)
 
     def search(self, evaluator: Evaluator) -> None:
         steps, x = evaluator.horizon(1), evaluator.new_point()

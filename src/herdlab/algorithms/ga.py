@@ -9,6 +9,7 @@ from herdlab.algorithms.parts.walls import Boundary, Walls
 from herdlab.algorithms.parts.wheel import SELECTIONS, spin, weigh
 from herdlab.core.arrays import zeros
 from herdlab.core.component import Algorithm, Count, Probability
+from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
 from herdlab.core.random import mean_gap
@@ -60,6 +61,10 @@ class Ga(Algorithm):
         low, high = evaluator.bounds
         reach = np.zeros(evaluator.n) + (self.mutation_range or 0.05 * (high - low))
         return Addition(gap=gap, reach=reach, walls=Walls(evaluator, self.boundary))
+
+    def estimated_cost(self, n: int) -> SearchCost:
+        size = self.population
+        return SearchCost(7e-8 + 2e-10 * n, bytes=40 * size * n, generation=size)
 
     def search(self, evaluator: Evaluator) -> None:
         size, half = self.population, self.population // 2

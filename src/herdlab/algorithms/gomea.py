@@ -7,6 +7,7 @@ from herdlab.algorithms.parts.linkage import graft, linkage_tree
 from herdlab.algorithms.parts.population import Population
 from herdlab.core.arrays import copy
 from herdlab.core.component import Algorithm
+from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
 from herdlab.core.limits import check_size
@@ -21,6 +22,10 @@ class Gomea(Algorithm):
     """Gene-pool optimal mixing with a linkage tree. Populations of doubling size take turns."""
 
     small_steps: ClassVar = True
+
+    def estimated_cost(self, n: int) -> SearchCost:
+        # Building the trees takes n² steps, but a generation has some 100·n evaluations.
+        return SearchCost(2e-7 + 5e-10 * n, bytes=24 * n**2 + 20_000 * n, generation=500 * n)
 
     def search(self, evaluator: Evaluator) -> None:
         check_size(f"the linkage tree at n={evaluator.n}", 20 * evaluator.n**2)

@@ -1,11 +1,12 @@
 import math
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from herdlab.algorithms.parts.herding import Herd, Variant
+from herdlab.algorithms.parts.herding import Herd, Variant, herding_cost
 from herdlab.algorithms.parts.population import Population, Selecting
 from herdlab.core.component import Algorithm
+from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
 from herdlab.core.tally import Tally
@@ -25,8 +26,15 @@ class Hea(Algorithm, Selecting, Variant):
         gt=0,
         description="τ: generation k learns at α·exp(−k/τ). K/2 in fixed order if α is not given.",
     )
+    weights: Literal["closed_form", "recursion"] = Field(
+        "closed_form",
+        description="Δ = t·μ − ΣΦ(x) with the current μ, or the printed recursion Δ += μ − Φ(x).",
+    )
 
-    probes: ClassVar = {"discrepancy": "‖target moment − the moment of all samples so far‖"}
+    probes: ClassVar = {
+        "discrepancy": "‖target moment − the moment of all samples so far‖; "
+        "under the recursion, the target is the mean of those so far"
+    }
 
     def schedule(self, generations: int) -> tuple[float, float]:
         """α and τ. The defaults keep k·α_k ≤ 1, beyond which herding loses its target."""
@@ -37,21 +45,33 @@ class Hea(Algorithm, Selecting, Variant):
         decay = self.decay or generations / 2
         return min(math.e / decay, 1.0), decay
 
+    def estimated_cost(self, n: int) -> SearchCost:
+        seconds, size = herding_cost(n)
+        return SearchCost(seconds, size + 5 * self.population * n, generation=self.population)
+
     def search(self, evaluator: Evaluator) -> None:
         herd = Herd(evaluator.n, self, evaluator.random, self.selection)
         population = Population(evaluator, self.population)
         evaluator.watch(discrepancy=herd.discrepancy)
         rate, decay = self.schedule(evaluator.horizon(self.population))
-        evolve(evaluator.tally, herd, population, self.selection, rate, decay)
+        closed_form = self.weights == "closed_form"
+        evolve(evaluator.tally, herd, population, self.selection, rate, decay, closed_form)
 
 
 @kernel
 def evolve(
-    tally: Tally, herd: Herd, population: Population, selection: int, rate: float, decay: float
+    tally: Tally,
+    herd: Herd,
+    population: Population,
+    selection: int,
+    rate: float,
+    decay: float,
+    closed_form: bool,
 ) -> None:
     while tally.running:
         herd.populate(population, tally)
         population.rank(selection)
         alpha = rate * math.exp(-(tally.generations + 1) / decay)
-        herd.learn(population, alpha, herd.count * alpha)  # Δ = t·μ − …, so it moves t times as far
+        # Δ = t·μ − … moves t times as far as μ. The recursion leaves the past terms as they were.
+        herd.learn(population, alpha, herd.count * alpha if closed_form else 0.0)
         tally.end_generation()

@@ -3,10 +3,11 @@ from typing import ClassVar
 from pydantic import Field
 
 from herdlab.algorithms.hea import Hea
-from herdlab.algorithms.parts.herding import Herd, Variant
+from herdlab.algorithms.parts.herding import Herd, Variant, herding_cost
 from herdlab.algorithms.parts.population import Population
 from herdlab.algorithms.parts.tabu import Tabu
 from herdlab.core.component import Algorithm, Count, Probability
+from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
 from herdlab.core.tally import Tally
@@ -28,6 +29,11 @@ class HeaPlus(Algorithm):
     kick: Probability = Field(0.1, description="Chance that a tabu step takes any flip.")
 
     probes: ClassVar = Hea.probes
+
+    def estimated_cost(self, n: int) -> SearchCost:
+        seconds, size = herding_cost(n)
+        herded = 1 - self.polish
+        return SearchCost(herded * seconds, size, flips=self.polish, generation=SIZE / herded)
 
     def search(self, evaluator: Evaluator) -> None:
         n, cost = evaluator.n, SIZE / (1 - self.polish)

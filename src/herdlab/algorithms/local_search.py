@@ -2,6 +2,7 @@ import numpy as np
 from pydantic import Field
 
 from herdlab.core.component import Algorithm, Count
+from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
 from herdlab.core.tally import Tally
@@ -14,6 +15,9 @@ class LocalSearch(Algorithm):
         None, description="Rejections in a row before a restart; by default n/2, at least 50."
     )
     strict: bool = Field(True, description="Reject flips that leave the value unchanged.")
+
+    def estimated_cost(self, n: int) -> SearchCost:
+        return SearchCost(8e-9, bytes=8 * n, flips=1)
 
     def search(self, evaluator: Evaluator) -> None:
         patience = self.patience or max(evaluator.n // 2, 50)

@@ -6,6 +6,7 @@ from pydantic import Field
 from herdlab.algorithms.parts.wheel import spin
 from herdlab.core.arrays import aligned
 from herdlab.core.component import Algorithm
+from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
 from herdlab.core.random import mean_gap
@@ -26,6 +27,9 @@ class OnePlusOne(Algorithm):
     exponent: float = Field(1.5, gt=1, le=50, description="β: heavy-tailed c has weight 1/c^β.")
 
     small_steps: ClassVar = True
+
+    def estimated_cost(self, n: int) -> SearchCost:
+        return SearchCost(6e-8 + 1e-11 * n, bytes=40 * n)
 
     def search(self, evaluator: Evaluator) -> None:
         n = evaluator.n

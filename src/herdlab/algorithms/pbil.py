@@ -5,6 +5,7 @@ from pydantic import Field
 from herdlab.algorithms.parts.marginals import Marginals
 from herdlab.algorithms.parts.population import Population, Selecting
 from herdlab.core.component import Algorithm
+from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
 from herdlab.core.tally import Tally
@@ -18,6 +19,10 @@ class Pbil(Algorithm, Selecting):
     )
 
     probes: ClassVar = {"probabilities": "each bit's chance of being 1"}
+
+    def estimated_cost(self, n: int) -> SearchCost:
+        size = self.population
+        return SearchCost(2.5e-8 + 4e-10 * n, bytes=(size + 20) * n, generation=size)
 
     def search(self, evaluator: Evaluator) -> None:
         rate = self.learning_rate

@@ -1,4 +1,4 @@
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -7,10 +7,13 @@ from herdlab.algorithms.parts.flight import Flight
 from herdlab.algorithms.parts.neighbourhoods import Fixed, Topology, neighbourhoods
 from herdlab.algorithms.parts.population import Population
 from herdlab.algorithms.parts.walls import Boundary, Walls
+from herdlab.core.arrays import copy
 from herdlab.core.component import Algorithm, Count
+from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
 from herdlab.core.random import new_pool
+from herdlab.core.struct import Struct
 from herdlab.core.tally import Tally
 
 FASTEST = 1e100  # even a diverging swarm stays finite
@@ -47,6 +50,11 @@ class Pso(Algorithm):
     reevaluate: bool | None = Field(
         None, description="Average in a new sample of each personal best; by default under noise."
     )
+    neighbourhood_best: Literal["fresh", "stale"] = Field(
+        "fresh",
+        description="If stale, as in the lecture's lab code, a particle that leads its "
+        "neighbourhood keeps the neighbourhood best that it had before.",
+    )
 
     kinds: ClassVar = ("reals",)
     probes: ClassVar = {"positions": "the swarm, a row a particle"}
@@ -82,13 +90,39 @@ class Pso(Algorithm):
             pool=new_pool(2 * velocities.shape[1], np.uint32),
         )
 
+    def estimated_cost(self, n: int) -> SearchCost:
+        size = self.population
+        seconds = (3e-8 + 8e-10 * n) * (1 + size / 6 * (self.topology == "geographical"))
+        return SearchCost(seconds, bytes=64 * size * n, generation=size)
+
     def search(self, evaluator: Evaluator) -> None:
         size = self.population
         swarm, bests = Population(evaluator, size, random=True), Population(evaluator, size)
         evaluator.watch(positions=swarm.positions)
         social = neighbourhoods(self.topology, size, self.neighbours or min(3, size), self.graph)
         reevaluate = evaluator.noisy if self.reevaluate is None else self.reevaluate
-        fly(evaluator.tally, swarm, bests, social, self.flight(evaluator), reevaluate)
+        stale = self.neighbourhood_best == "stale"
+        guides = StaleGuides(points=swarm.points.copy()) if stale else Guides(points=bests.points)
+        fly(evaluator.tally, swarm, bests, social, guides, self.flight(evaluator), reevaluate)
+
+
+class Guides(Struct):
+    points: np.ndarray  # the personal bests
+
+    @kernel
+    def row(self, k: int, leader: int, bests: Population) -> int:
+        """Where the neighbourhood best of particle k is, whose best neighbour is `leader`."""
+        return leader
+
+
+class StaleGuides(Guides):
+    """Each particle keeps a copy, at first of its own position, which only others refresh."""
+
+    @kernel
+    def row(self, k: int, leader: int, bests: Population) -> int:
+        if bests.scores[leader] > bests.scores[k]:
+            copy(self.points[k], bests.points[leader])
+        return k
 
 
 @kernel
@@ -97,6 +131,7 @@ def fly(
     swarm: Population,
     bests: Population,
     social: Fixed,
+    guides: Guides,
     flight: Flight,
     reevaluate: bool,
 ) -> None:
@@ -106,7 +141,7 @@ def fly(
             social.rewire(swarm, tally.random)
             social.choose_guides(bests)
             for k in range(swarm.size):
-                guide = bests.points[social.guides[k]]
+                guide = guides.points[guides.row(k, social.guides[k], bests)]
                 flight.move(k, swarm.points[k], bests.points[k], guide, tally.random)
         swarm.evaluate(tally, 0, swarm.size)
         if started and reevaluate:

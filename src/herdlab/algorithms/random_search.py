@@ -3,6 +3,7 @@ from typing import ClassVar
 import numpy as np
 
 from herdlab.core.component import Algorithm
+from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
 from herdlab.core.tally import Tally
@@ -12,6 +13,9 @@ class RandomSearch(Algorithm):
     """Independent uniform points, on bits or in the box. Each is a generation."""
 
     kinds: ClassVar = ("bits", "reals")
+
+    def estimated_cost(self, n: int) -> SearchCost:
+        return SearchCost(2e-8 + 1.5e-10 * n, bytes=24 * n)
 
     def search(self, evaluator: Evaluator) -> None:
         if evaluator.bounds is None:

@@ -5,6 +5,7 @@ from pydantic import Field
 
 from herdlab.algorithms.pbil import Pbil, estimate
 from herdlab.core.component import Algorithm, Count
+from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 
 
@@ -18,6 +19,10 @@ class Umda(Algorithm):
     margins: bool = Field(True, description="Keep each probability 1/n away from 0 and 1.")
 
     probes: ClassVar = Pbil.probes
+
+    def estimated_cost(self, n: int) -> SearchCost:
+        size = self.population or 10_000
+        return SearchCost(6e-8 + 4e-10 * n, bytes=(size + 20) * n, generation=size)
 
     def search(self, evaluator: Evaluator) -> None:
         size = self.population or min(max(math.isqrt(evaluator.horizon(1)), 10), 10_000)

@@ -1,15 +1,19 @@
 """What a problem's file and an algorithm's file define."""
 
+import math
 from abc import abstractmethod
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, model_validator
 
+from herdlab.core.cost import FunctionCost, SearchCost
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.limits import MAX_VARIABLES
 from herdlab.core.objective import Kind, Objective
 from herdlab.core.parameters import Parameters
+
+PACKED = (".gz", ".xz")
 
 Size = Annotated[int, Field(ge=1, le=MAX_VARIABLES, description="Number of variables.")]
 InstanceSeed = Annotated[int, Field(ge=0, description="Seed of the generated instance.")]
@@ -23,6 +27,11 @@ class Component(Parameters):
         values = [value if isinstance(value, tuple | list) else [value] for _, value in self]
         return [item for items in values for item in items if isinstance(item, Path)]
 
+    def file_bytes(self) -> int:
+        """Their size, as far as they are there yet. Compressed ones count as if unpacked."""
+        files = filter(Path.is_file, self.files())
+        return sum(f.stat().st_size * (5 if f.suffix in PACKED else 1) for f in files)
+
 
 class Problem(Component):
     """The parameters of a problem. They are cheap; `build` makes the instance."""
@@ -35,6 +44,12 @@ class Problem(Component):
 
     @abstractmethod
     def build(self) -> Objective: ...
+
+    def estimated_cost(self) -> FunctionCost:
+        """For planning, so without building the instance. The default allows for Python code."""
+        size = self.file_bytes()
+        n = getattr(self, "n", None) or max(100, 2 * math.isqrt(size))
+        return FunctionCost(n, 2e-5 + 1e-8 * n + 5e-11 * size, bytes=40 * size + 100 * n)
 
     @model_validator(mode="after")
     def _file_or_generated(self) -> Any:
@@ -52,3 +67,8 @@ class Algorithm(Component):
     @abstractmethod
     def search(self, evaluator: Evaluator) -> None:
         """Evaluate points for as long as the evaluator is running."""
+
+    def estimated_cost(self, n: int) -> SearchCost:
+        """For planning a run on n variables. The default allows for a population in Python."""
+        size = getattr(self, "population", None) or 100
+        return SearchCost(3e-5 + 1e-8 * n, bytes=32 * size * n, generation=size)

@@ -2,6 +2,7 @@ import numpy as np
 from pydantic import Field
 
 from herdlab.core.component import InstanceSeed, Problem
+from herdlab.core.cost import FunctionCost
 from herdlab.core.objective import Objective
 from herdlab.core.random import GRID, Random
 from herdlab.problems.parts.quadratic import dense
@@ -19,6 +20,11 @@ class Bqp(Problem):
         for i in range(self.n):
             upper[i, i:] = random.normals(self.n - i)
         return upper
+
+    def estimated_cost(self) -> FunctionCost:
+        return FunctionCost(
+            self.n, 1.5e-11 * self.n**2, flip_seconds=1e-11 * self.n, bytes=32 * self.n**2
+        )
 
     def build(self) -> Objective:
         # The same function of the bits x = (s + 1)/2, in whole steps of the coefficients' grid.

@@ -3,6 +3,7 @@ from pydantic import field_validator
 
 from herdlab.core.arrays import aligned, padded
 from herdlab.core.component import InstanceSeed, Problem, Size
+from herdlab.core.cost import FunctionCost
 from herdlab.core.kernel import kernel
 from herdlab.core.objective import Objective
 from herdlab.core.random import Random
@@ -27,6 +28,9 @@ class EqualProducts(Problem):
 
     def numbers(self) -> np.ndarray:
         return Random(self.seed, "instance").uniforms(self.n)
+
+    def estimated_cost(self) -> FunctionCost:
+        return FunctionCost(self.n, 2e-10 * self.n)
 
     def build(self) -> Objective:
         numbers = aligned(np.ones(padded(self.n, 16)), float)

@@ -3,6 +3,7 @@ from pydantic import Field
 
 from herdlab.core.bits import end_of_ones, start_of_zeros
 from herdlab.core.component import Problem, Size
+from herdlab.core.cost import FunctionCost
 from herdlab.core.kernel import kernel
 from herdlab.core.limits import MAX_VARIABLES
 from herdlab.core.objective import Objective
@@ -16,6 +17,9 @@ class FourPeaks(Problem):
     threshold: int = Field(
         10, ge=0, le=MAX_VARIABLES, description="Length that both runs must exceed for the bonus."
     )
+
+    def estimated_cost(self) -> FunctionCost:
+        return FunctionCost(self.n, 1e-11 * self.n, flip_seconds=2e-9)
 
     def build(self) -> Objective:
         n, shortest = self.n, self.threshold + 1

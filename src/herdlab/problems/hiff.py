@@ -3,6 +3,7 @@ from pydantic import field_validator
 
 from herdlab.core.bits import word_at
 from herdlab.core.component import Problem, Size
+from herdlab.core.cost import FunctionCost
 from herdlab.core.kernel import kernel
 from herdlab.core.objective import Objective
 from herdlab.core.simd import popcount
@@ -24,6 +25,9 @@ class Hiff(Problem):
         if n.bit_count() != 1:
             raise ValueError("should be a power of two")
         return n
+
+    def estimated_cost(self) -> FunctionCost:
+        return FunctionCost(self.n, 5e-11 * self.n)
 
     def build(self) -> Objective:
         def new_state() -> Hierarchy:

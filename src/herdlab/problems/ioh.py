@@ -4,6 +4,7 @@ from typing import Literal
 from pydantic import Field
 
 from herdlab.core.component import Problem, Size
+from herdlab.core.cost import FunctionCost
 from herdlab.core.objective import Kind, Objective
 from herdlab.problems.parts.function import Function
 
@@ -19,6 +20,10 @@ class Ioh(Problem):
     @property
     def kind(self) -> Kind:
         return "bits" if self.suite == "pbo" else "reals"
+
+    def estimated_cost(self) -> FunctionCost:
+        rotated = self.suite == "bbob"
+        return FunctionCost(self.n, 2e-6 + 5e-8 * self.n + 1e-9 * rotated * self.n**2)
 
     def build(self) -> Objective:
         if not find_spec("ioh"):

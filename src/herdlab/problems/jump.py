@@ -4,6 +4,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from herdlab.core.component import Problem, Size
+from herdlab.core.cost import FunctionCost
 from herdlab.core.objective import Objective
 from herdlab.problems.parts.unitation import Unitation
 
@@ -19,6 +20,9 @@ class Jump(Problem):
         if self.gap > self.n:
             raise ValueError(f"gap={self.gap} should be at most n={self.n}")
         return self
+
+    def estimated_cost(self) -> FunctionCost:
+        return FunctionCost(self.n, 2e-11 * self.n, flip_seconds=2e-9, bytes=8 * self.n)
 
     def build(self) -> Objective:
         values = np.arange(self.n + 1.0)

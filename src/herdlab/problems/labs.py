@@ -4,6 +4,7 @@ from pydantic import Field
 from herdlab.core.arrays import padded, zeros
 from herdlab.core.bits import word_at
 from herdlab.core.component import Problem
+from herdlab.core.cost import FunctionCost
 from herdlab.core.kernel import kernel
 from herdlab.core.objective import Objective
 from herdlab.core.simd import convert, lane_numbers, load, popcount, splat, store, total, where
@@ -14,6 +15,9 @@ class Labs(Problem):
     """Maximise the merit factor n²/2E of a sequence, E being its squared autocorrelations' sum."""
 
     n: int = Field(100, ge=2, le=100_000, description="Length of the sequence.")
+
+    def estimated_cost(self) -> FunctionCost:
+        return FunctionCost(self.n, 1e-9 * self.n + 2e-12 * self.n**2, flip_seconds=2e-10 * self.n)
 
     def build(self) -> Objective:
         n, width = self.n, padded(self.n, 64)

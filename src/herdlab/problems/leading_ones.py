@@ -2,6 +2,7 @@ import numpy as np
 
 from herdlab.core.bits import end_of_ones
 from herdlab.core.component import Problem, Size
+from herdlab.core.cost import FunctionCost
 from herdlab.core.kernel import kernel
 from herdlab.core.objective import Objective
 from herdlab.core.struct import Struct
@@ -11,6 +12,9 @@ class LeadingOnes(Problem):
     """Maximise the number of ones before the first zero."""
 
     n: Size = 100
+
+    def estimated_cost(self) -> FunctionCost:
+        return FunctionCost(self.n, 1e-11 * self.n, flip_seconds=2e-9)
 
     def build(self) -> Objective:
         return Objective(self.n, True, Head, optimum=self.n)

@@ -4,16 +4,20 @@ import numpy as np
 from pydantic import Field
 
 from herdlab.core.component import Problem
+from herdlab.core.cost import FunctionCost
 from herdlab.core.objective import Objective
 from herdlab.formats.quadratic import read_graph
 from herdlab.problems.parts.exact import summable
-from herdlab.problems.parts.quadratic import quadratic
+from herdlab.problems.parts.quadratic import quadratic, quadratic_cost
 
 
 class MaxCut(Problem):
     """Maximise the weight of the edges between the two sides of a graph's cut."""
 
     path: Path = Field(description="A rudy or Gset file.")
+
+    def estimated_cost(self) -> FunctionCost:
+        return quadratic_cost(self.file_bytes())
 
     def build(self) -> Objective:
         n, i, j, weights = read_graph(self.path)

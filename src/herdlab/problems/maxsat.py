@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from herdlab.core.component import Count, InstanceSeed, Problem, Size
+from herdlab.core.cost import FunctionCost
 from herdlab.core.limits import check_size
 from herdlab.core.objective import Objective
 from herdlab.core.random import Random
@@ -38,6 +39,12 @@ class MaxSat(Problem):
         variables = random.distinct(m, self.k, self.n).ravel() + 1
         literals = np.where(random.uniforms(m * self.k) < 0.5, variables, -variables)
         return Clauses(self.n, np.arange(m + 1) * self.k, literals, np.ones(m), np.zeros(m, bool))
+
+    def estimated_cost(self) -> FunctionCost:
+        size = self.file_bytes()
+        literals = size // 5 if self.path else self.clauses * self.k
+        n = max(literals // 12, 100) if self.path else self.n
+        return FunctionCost(n, 4e-10 * literals, 2e-8 + 1e-9 * literals / n, 200 * literals)
 
     def build(self) -> Objective:
         n, starts, literals, weights, hard = self.formula()

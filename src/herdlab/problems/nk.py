@@ -5,6 +5,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from herdlab.core.component import InstanceSeed, Problem, Size
+from herdlab.core.cost import FunctionCost
 from herdlab.core.kernel import kernel
 from herdlab.core.limits import check_size
 from herdlab.core.objective import Objective
@@ -40,6 +41,11 @@ class Nk(Problem):
         others = random.distinct(self.n, self.k, self.n - 1)
         tables = random.normals(self.n * 2 ** (self.k + 1)).reshape(self.n, -1)
         return Landscape(np.hstack([own, others + (others >= own)]), tables, None)
+
+    def estimated_cost(self) -> FunctionCost:
+        entries = self.file_bytes() // 8 if self.path else self.n * 2 ** (self.k + 1)
+        n = max(entries // 32, 100) if self.path else self.n
+        return FunctionCost(n, 4e-10 * n * (self.k + 1), 4e-9 * (self.k + 1), 64 * entries)
 
     def build(self) -> Objective:
         sites, tables, optimum = self.landscape()

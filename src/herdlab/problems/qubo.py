@@ -4,10 +4,11 @@ from typing import Literal
 from pydantic import Field
 
 from herdlab.core.component import Problem
+from herdlab.core.cost import FunctionCost
 from herdlab.core.objective import Objective
 from herdlab.formats.quadratic import read_qubo
 from herdlab.problems.parts.exact import summable
-from herdlab.problems.parts.quadratic import quadratic
+from herdlab.problems.parts.quadratic import quadratic, quadratic_cost
 
 
 class Qubo(Problem):
@@ -17,6 +18,9 @@ class Qubo(Problem):
     format: Literal["orlib", "biqmac", "qbsolv"] = Field(description="Its format.")
     instance: int | None = Field(None, ge=1, description="Which one, in an orlib file of several.")
     maximize: bool | None = Field(None, description="The sense; by default, true for orlib only.")
+
+    def estimated_cost(self) -> FunctionCost:
+        return quadratic_cost(self.file_bytes())
 
     def build(self) -> Objective:
         n, rows, columns, weights = read_qubo(self.path, self.format, self.instance)

@@ -5,6 +5,7 @@ from pydantic import Field, model_validator
 
 from herdlab.core.bits import word_at
 from herdlab.core.component import Problem, Size
+from herdlab.core.cost import FunctionCost
 from herdlab.core.kernel import kernel
 from herdlab.core.objective import Objective
 from herdlab.core.simd import popcount
@@ -22,6 +23,9 @@ class Trap(Problem):
         if self.n % self.k:
             raise ValueError(f"n={self.n} should be a multiple of k={self.k}")
         return self
+
+    def estimated_cost(self) -> FunctionCost:
+        return FunctionCost(self.n, 2e-10 * self.n, flip_seconds=4e-9)
 
     def build(self) -> Objective:
         return Objective(self.n, True, lambda: Blocks(k=self.k), optimum=self.n)

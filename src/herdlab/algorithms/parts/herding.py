@@ -153,6 +153,11 @@ class Herd(Greedy):
                 self.learn_row(self.turn(k), self.permute != 0, lesson)
 
 
+def herding_cost(n: int) -> tuple[float, float]:
+    """The seconds for a sample, and the bytes. Large matrices no longer fit the CPU's caches."""
+    return 8e-8 + (1.2e-10 if n < 1500 else 2.5e-10) * n**2, 10 * n**2
+
+
 def herd(first: Any, second: Any, count: int, *, seed: int = 0, **variant: Any) -> np.ndarray:
     """`count` rows of bits, herded towards the means `first` and the pair moments `second`.
 

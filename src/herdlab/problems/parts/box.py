@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from herdlab.core.component import Problem, Size
+from herdlab.core.cost import FunctionCost
 from herdlab.core.objective import Kind, Objective
 from herdlab.core.struct import Struct
 
@@ -39,6 +40,9 @@ class BoxProblem(Problem):
     def _box_is_sound(self) -> Self:
         corners(self.bounds, self.n)
         return self
+
+    def estimated_cost(self) -> FunctionCost:
+        return FunctionCost(self.n, 1.5e-9 * self.n, bytes=32 * self.n)
 
     def objective(self, new_state: Callable[[], Struct], zero_at: float) -> Objective:
         """To minimise a function whose least value is 0, where every variable is `zero_at`."""

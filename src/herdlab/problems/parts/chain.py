@@ -5,6 +5,7 @@ from pydantic import field_validator
 
 from herdlab.core.bits import big_endian
 from herdlab.core.component import Problem, Size
+from herdlab.core.cost import FunctionCost
 from herdlab.core.kernel import kernel
 from herdlab.core.objective import Objective
 from herdlab.core.struct import Struct
@@ -89,6 +90,9 @@ class ChainProblem(Problem):
         if n % BITS:
             raise ValueError(f"should be a multiple of {BITS}, the bits in a number")
         return n
+
+    def estimated_cost(self) -> FunctionCost:
+        return FunctionCost(self.n, 6e-10 * self.n, flip_seconds=2e-10 * self.n, bytes=8 * self.n)
 
     def objective(self, chain: type[Chain], unit: float) -> Objective:
         count = self.n // BITS

@@ -9,6 +9,7 @@ import numpy as np
 
 from herdlab.core.arrays import aligned, copy, padded, zeros
 from herdlab.core.bits import word_at
+from herdlab.core.cost import FunctionCost
 from herdlab.core.kernel import kernel
 from herdlab.core.simd import convert, element, load, splat, store, total, trailing_zeros, where
 from herdlab.core.struct import Struct
@@ -42,6 +43,12 @@ def quadratic(
         "couplings": np.tile(weights, 2)[order],
     }
     return lambda: Sparse(**terms, field=np.zeros_like(linear), value=np.zeros_like(linear[:1]))
+
+
+def quadratic_cost(file_bytes: int) -> FunctionCost:
+    """From the size of a file, taken to have a dozen bytes a term and five terms a variable."""
+    terms = max(file_bytes // 12, 500)
+    return FunctionCost(terms // 5, 1e-9 * terms, flip_seconds=2e-8, bytes=480 * terms)
 
 
 def dense(matrix: np.ndarray, constant: int, unit: float) -> Callable[[], Struct]:
