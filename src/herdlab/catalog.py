@@ -3,6 +3,7 @@
 import inspect
 import pkgutil
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from typing import Any, TypeVar
@@ -11,6 +12,7 @@ from herdlab import algorithms, problems
 from herdlab.core.component import Algorithm, Component, Problem
 from herdlab.core.objective import Objective
 from herdlab.core.parameters import ParameterError, suggestion
+from herdlab.core.seeding import seeded
 from herdlab.core.user_files import is_reference, load_reference
 from herdlab.problems.parts.function import Function
 
@@ -65,6 +67,16 @@ def define_algorithm(what: str | type[Algorithm], /, **parameters: Any) -> Algor
     return algorithm_class(what).parse(**parameters)
 
 
+def build(definition: Problem) -> Objective:
+    """The instance. It is the same each time, even if a user's class draws it at random."""
+    if isinstance(definition, Function):
+        return definition.build()
+    if definition.built_in:
+        return replace(definition.build(), built_in=True)
+    with seeded("instance"):
+        return definition.build()
+
+
 def problem(what: str | Callable[..., Any], /, **parameters: Any) -> Objective:
     """A problem: a built-in one by name, or a function with `n`, `maximize` and maybe `bounds`."""
-    return define_problem(what, **parameters).build()
+    return build(define_problem(what, **parameters))

@@ -42,7 +42,7 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument("--seed", type=int, default=0, help="default: 0")
     run.add_argument("--budget", help="limit on evaluations; 200000 if there is no other limit")
     run.add_argument("--generations", help="limit on generations after the initial one")
-    run.add_argument("--target", help="stop at a value this good")
+    run.add_argument("--target", help="stop at a value this good: a number, or optimum")
     run.add_argument("--mask", action="store_const", const="true", help="move the optimum")
     run.add_argument("--noise", help="a deviation, or '{sd: 1, span: 5}'")
     run.add_argument("--encoding", help="gray or binary, or '{name: gray, bits: 16}'")

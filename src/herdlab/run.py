@@ -1,10 +1,10 @@
 """One run: an algorithm on a problem, under settings, from a seed."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -15,6 +15,7 @@ from herdlab.core.evaluator import Evaluator
 from herdlab.core.limits import UNLIMITED
 from herdlab.core.objective import Kind, Objective
 from herdlab.core.parameters import ParameterError, Parameters, refuse_unknown, suggestion
+from herdlab.core.seeding import seeded
 from herdlab.core.tally import Finished
 from herdlab.transforms.encoding import Encoding
 from herdlab.transforms.following import followed
@@ -27,6 +28,13 @@ class Noise(Parameters):
     span: Count = Field(1, description="Samples averaged for one candidate.")
 
 
+class Optimum(Parameters):
+    """A target that is relative to the problem's best possible value."""
+
+    value: Literal["optimum"] = "optimum"
+    tolerance: float = Field(0, ge=0, description="How far short of it a value may fall.")
+
+
 class Settings(Parameters):
     """What a run needs besides the problem and the algorithm. The first limit reached ends it."""
 
@@ -34,7 +42,11 @@ class Settings(Parameters):
     generations: int | None = Field(
         None, ge=0, lt=UNLIMITED, description="Limit on generations after the initial one."
     )
-    target: float | None = Field(None, description="Stop at a value this good.")
+    target: float | Optimum | None = Field(
+        None,
+        description="Stop at a value this good: a number, `optimum`, "
+        "or `{value: optimum, tolerance}`.",
+    )
     mask: bool = Field(
         False, description="Move the optimum for each seed: XOR and permute bits, or shift reals."
     )
@@ -53,6 +65,25 @@ class Settings(Parameters):
         if value is None or isinstance(value, model):
             return value
         return model.parse(**(value if isinstance(value, dict) else {first: value}))
+
+    @field_validator("target", mode="before")
+    @classmethod
+    def _target_forms(cls, value: Any) -> Any:
+        if isinstance(value, str) and value.strip().lower() == "optimum":
+            return Optimum()
+        if isinstance(value, str) and value.strip()[:1].isalpha():
+            raise ValueError("should be a number, optimum, or {value: optimum, tolerance: 1e-8}")
+        return Optimum.parse(**value) if isinstance(value, dict) else value
+
+    def target_value(self, objective: Objective) -> float | None:
+        """The number at which a run on `objective` stops."""
+        if not isinstance(self.target, Optimum):
+            return self.target
+        if objective.optimum is None:
+            raise ParameterError(
+                "this problem does not know its optimum: give target as a number", "target"
+            )
+        return float(objective.optimum - self.target.tolerance * (1 if objective.maximize else -1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +135,18 @@ def run(
     progress: Callable[[int, float], None] | None = None,
 ) -> Result:
     check(objective.kind, algorithm, settings)
+    with nullcontext() if objective.built_in and algorithm.built_in else seeded(seed):
+        return _run(objective, algorithm, settings, seed, progress)
+
+
+def _run(
+    objective: Objective,
+    algorithm: Algorithm,
+    settings: Settings,
+    seed: int,
+    progress: Callable[[int, float], None] | None,
+) -> Result:
+    target = settings.target_value(objective)
     if algorithm.small_steps:
         objective = followed(objective)
     if settings.mask:
@@ -115,7 +158,7 @@ def run(
         seed,
         settings.budget,
         settings.generations,
-        settings.target,
+        target,
         record=settings.record,
         progress=progress,
         **(dict(settings.noise) if settings.noise else {}),

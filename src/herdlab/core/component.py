@@ -22,6 +22,10 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class Component(Parameters):
+    @property
+    def built_in(self) -> bool:
+        return type(self).__module__.startswith("herdlab.")
+
     def files(self) -> list[Path]:
         """The data files that it reads: its parameters that are paths."""
         values = [value if isinstance(value, tuple | list) else [value] for _, value in self]

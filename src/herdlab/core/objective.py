@@ -39,6 +39,7 @@ class Objective:
     optimum: float | None = None
     decode: Callable[[np.ndarray], np.ndarray] = np.copy  # back through the transforms
     cheap_flips: int = 0  # how many flips, tried and committed, cost less than one `evaluate`
+    built_in: bool = False  # none of a user's code takes part
 
     @property
     def kind(self) -> Kind:

@@ -62,13 +62,18 @@ class Parameters(BaseModel):
             raise _first_complaint(error) from None
 
 
+def _names_a_key(part: str) -> bool:
+    """pydantic's locations also hold indices, and the members of unions."""
+    return part.isidentifier() and part not in ("float", "int", "str", "bool")
+
+
 def _first_complaint(error: ValidationError) -> ParameterError:
     first = error.errors()[0]
     cause = first["msg"].removeprefix("Value error, ")
     if not first["loc"]:
         return ParameterError(cause)
     key = str(first["loc"][0])
-    place = ".".join(part for part in map(str, first["loc"]) if part.isidentifier())
+    place = ".".join(part for part in map(str, first["loc"]) if _names_a_key(part))
     if first["type"] == "missing":
         return ParameterError(f"{place} is required", key)
     if isinstance(first.get("ctx", {}).get("error"), ParameterError):  # from a nested model

@@ -1,5 +1,6 @@
 """A user's own function as a problem."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
@@ -41,12 +42,29 @@ class Function(Problem):
     def build(self) -> Objective:
         bounds = corners(self.bounds, self.n) if self.bounds else None
         states = function_states(self._function, self.n, self.kind)
-        return Objective(self.n, self.maximize, states, bounds)
+        return Objective(self.n, self.maximize, states, bounds, _optimum(self._function))
+
+
+def _is_from_ioh(function: Any) -> bool:
+    return hasattr(function, "meta_data") and hasattr(function, "bounds")
+
+
+def _optimum(function: Any) -> float | None:
+    """The optimum that a problem of ioh states, except where brute force shows it to be wrong."""
+    if not _is_from_ioh(function) or not math.isfinite(function.optimum.y):
+        return None
+    about = function.meta_data
+    wrong = {
+        "MIS": about.instance > 1,
+        "NQueens": about.n_variables in (4, 9),
+        "ConcatenatedTrap": about.n_variables % 5 != 0,
+    }
+    return None if wrong.get(about.name) else function.optimum.y
 
 
 def _declared(function: Any) -> dict[str, Any]:
     """The parameters that a problem of the ioh package states itself."""
-    if not (hasattr(function, "meta_data") and hasattr(function, "bounds")):
+    if not _is_from_ioh(function):
         return {}
     about, low, high = function.meta_data, function.bounds.lb, function.bounds.ub
     if low.dtype.kind != "f" and (set(low), set(high)) != ({0}, {1}):
