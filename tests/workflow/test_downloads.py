@@ -17,10 +17,18 @@ def server(monkeypatch, workspace):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             server.requests.append(self.path)
-            self.send_response(404 if "missing" in self.path else 200)
+            fault = "" if "once" in self.path and len(server.requests) > 1 else self.path
+            self.send_response(404 if "missing" in fault else 503 if "busy" in fault else 200)
+            body = INSTANCE[:-1] if "short" in fault else INSTANCE
+            if "announced" in fault:
+                self.send_header("Content-Length", str(len(INSTANCE)))
+            if "chunked" in fault:
+                self.send_header("Transfer-Encoding", "chunked")
+                body = b"%x\r\n" % len(INSTANCE) + body
             self.end_headers()
-            self.wfile.write(INSTANCE[:-1] if "short" in self.path else INSTANCE)
+            self.wfile.write(body)
 
+    monkeypatch.setattr(download._download.retry, "sleep", lambda seconds: None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     workspace.env["no_proxy"] = "127.0.0.1"
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
@@ -72,11 +80,26 @@ def test_a_local_copy_serves_instead(workspace, server):
 
 
 @pytest.mark.parametrize(
-    ("name", "limit", "cause"),
-    [("short", 99, f"not {SHA256}"), ("missing", 99, "404"), ("large", 9, "exceeds the limit")],
+    ("name", "limit", "cause", "requests"),
+    [
+        ("short", 99, f"not {SHA256}", 1),  # with no length announced, it is another file
+        ("short-announced", 99, f"cut off after {len(INSTANCE) - 1} of {len(INSTANCE)} bytes", 4),
+        ("short-chunked", 99, "cut off", 4),
+        ("busy", 99, "503", 4),
+        ("missing", 99, "404", 1),
+        ("large", 9, "exceeds the limit", 1),
+    ],
 )
-def test_a_bad_download_leaves_no_file(server, tmp_path, monkeypatch, name, limit, cause):
+def test_a_bad_download_leaves_no_file(server, tmp_path, monkeypatch, name, limit, cause, requests):
     monkeypatch.setattr(download, "MAX_TEXT_BYTES", limit)
     with pytest.raises(ValueError, match=cause):
         download.fetch(f"{server.url}/{name}", tmp_path / SHA256 / name, tmp_path / "none")
     assert not any((tmp_path / SHA256).iterdir())
+    assert len(server.requests) == requests
+
+
+@pytest.mark.parametrize("fault", ["busy", "short-announced", "short-chunked"])
+def test_a_passing_failure_is_retried(server, tmp_path, fault):
+    download.fetch(f"{server.url}/{fault}-once", tmp_path / SHA256 / "file", tmp_path / "none")
+    assert (tmp_path / SHA256 / "file").read_bytes() == INSTANCE
+    assert len(server.requests) == 2

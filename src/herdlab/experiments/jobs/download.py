@@ -2,12 +2,17 @@
 
 import re
 import shutil
+import socket
 import sys
 from collections.abc import Iterator
-from http.client import HTTPException
+from http.client import HTTPException, IncompleteRead
 from pathlib import Path
+from ssl import SSLEOFError
+from urllib.error import HTTPError, URLError
 from urllib.parse import quote, unquote, urlsplit
 from urllib.request import urlopen
+
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
 from herdlab.core.checksums import file_checksum
 from herdlab.experiments.storage.output import atomic
@@ -43,13 +48,34 @@ def _with_checksum(sha256: str, folder: Path, likely_name: str) -> Iterator[Path
     return (file for file in files if file_checksum(file) == sha256)
 
 
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, HTTPError):
+        return error.code >= 500 or error.code in (408, 429)
+    cause = error.reason if isinstance(error, URLError) else error
+    if isinstance(cause, socket.gaierror):
+        return cause.errno == socket.EAI_AGAIN
+    return isinstance(cause, ConnectionError | TimeoutError | SSLEOFError | HTTPException)
+
+
+@retry(
+    retry=retry_if_exception(_may_pass),
+    stop=stop_after_attempt(4),
+    wait=wait_exponential(),  # 1, 2 and 4 seconds
+    reraise=True,
+)
 def _download(url: str, path: Path) -> None:
     address = quote(url, safe="%/:?=&#+@;,[]")
     with urlopen(address, timeout=60) as response, path.open("wb") as file:
-        while chunk := response.read(2**20):
-            file.write(chunk)
-            if file.tell() > MAX_TEXT_BYTES:
-                raise ValueError(f"{url} exceeds the limit of {MAX_TEXT_BYTES >> 20} MiB")
+        try:
+            while chunk := response.read(2**20):
+                file.write(chunk)
+                if file.tell() > MAX_TEXT_BYTES:
+                    raise ValueError(f"{url} exceeds the limit of {MAX_TEXT_BYTES >> 20} MiB")
+        except (IncompleteRead, ConnectionError):
+            raise ConnectionError("it was cut off") from None
+        if missing := response.length:  # reading in pieces does not notice an early end
+            size = file.tell()
+            raise ConnectionError(f"it was cut off after {size:,} of {size + missing:,} bytes")
 
 
 if __name__ == "__main__":
