@@ -2,6 +2,7 @@ import itertools
 import math
 from collections import Counter
 
+import numba
 import numpy as np
 import pytest
 import twins
@@ -31,10 +32,45 @@ def test_words_and_pools_follow_the_twin(seed, purpose):
     assert pool.view(np.uint64).tolist() == expected
 
 
-@given(st.integers(1, 2**32))
+@given(st.integers(1, 2**63 - 1))
 def test_below_scales_the_whole_word(n):
     random, words = Random(1, "search"), twins.stream(1, "search")
     assert [random.below(n) for _ in range(20)] == [next(words) * n >> 64 for _ in range(20)]
+
+
+@pytest.mark.parametrize("shape", [(0,), (5,), (64,), (130,), (3, 50), (7, 0), (2, 3, 4)])
+def test_bits_fill_any_shape_and_nothing_beyond(shape):
+    size, words = math.prod(shape), twins.stream(1, "search")
+    memory = np.full(size + 200, 7, np.uint8)
+    Random(1, "search").bits(memory[:size].reshape(shape))
+    expected = [word >> k & 1 for word in itertools.islice(words, 3) for k in range(64)]
+    assert memory.tolist() == expected[:size] + [7] * 200
+
+
+@pytest.mark.parametrize(
+    ("method", "argument", "message"),
+    [
+        ("bits", np.zeros(8), "array of uint8"),
+        ("bits", np.zeros(8, np.uint8)[::2], "C-ordered"),
+        ("bits", np.frombuffer(bytes(8), np.uint8), "writable"),
+        ("below", 0, "needs n >= 1"),
+        ("below", -3, "needs n >= 1"),
+        ("shuffle", np.eye(3), "one dimension"),
+        ("shuffle", np.zeros(3, "i4, f8"), "Record"),
+        ("fill", np.zeros(3, np.uint64), "new_pool"),
+    ],
+)
+def test_what_would_overrun_or_mislead_is_refused(method, argument, message):
+    with pytest.raises((ValueError, numba.TypingError), match=message):
+        getattr(Random(0, "search"), method)(argument)
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.uint64, np.float32])
+def test_a_shuffle_is_the_same_for_every_type(dtype):
+    items = (np.arange(20) % 3).astype(dtype)
+    Random(0, "search").shuffle(order := np.arange(20))
+    Random(0, "search").shuffle(shuffled := items.copy())
+    assert shuffled.tolist() == items[order].tolist()
 
 
 def test_draws_have_their_distributions():

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import TypingError, types
 from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
+from numba.np.arrayobj import populate_array
 
 from herdlab.core.kernel import intrinsic
 from herdlab.core.limits import check_size
@@ -36,7 +38,10 @@ def aligned(values: Any, dtype: Any) -> np.ndarray:
 
 @intrinsic
 def copy(_: Any, target: Any, source: Any) -> Any:
-    """In a kernel, `target[:] = source[:len(target)]`, far quicker to compile and to run."""
+    """In a kernel, `target[:] = source[:len(target)]`, far quicker to compile and to run.
+
+    The length of `source` is not checked.
+    """
 
     def write(context: Any, builder: Any, signature: Any, values: Any) -> None:
         to, since = (
@@ -46,8 +51,28 @@ def copy(_: Any, target: Any, source: Any) -> Any:
         size = cgutils.intp_t(target.dtype.bitwidth // 8)
         cgutils.raw_memmove(builder, to.data, since.data, to.nitems, size)
 
-    if target.dtype == source.dtype and target.layout == source.layout == "C":
-        return types.none(target, source), write
+    if not (target.dtype == source.dtype and target.ndim == source.ndim):
+        raise TypingError(f"expected an {target}, not an {source}")
+    if not (target.layout == source.layout == "C" and target.mutable):
+        raise TypingError("expected C-ordered arrays, the first of them writable")
+    return types.none(target, source), write
+
+
+@intrinsic
+def flat_bytes(_: Any, array: Any) -> Any:
+    """In a kernel, `array.ravel()` for an array that bytes can be stored into."""
+    result = types.uint8[::1]
+
+    def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        given = context.make_array(array)(context, builder, values[0])
+        view = context.make_array(result)(context, builder)
+        populate_array(view, given.data, [given.nitems], [given.itemsize], 1, meminfo=None)
+        return view._getvalue()
+
+    kind = [getattr(array, name, None) for name in ("dtype", "layout", "mutable")]
+    if kind != [types.uint8, "C", True]:
+        raise TypingError(f"expected a writable, C-ordered array of uint8, not {array}")
+    return result(array), write
 
 
 @intrinsic(prefer_literal=True)
@@ -64,6 +89,6 @@ def in_registers(_: Any, array: Any, length: Any) -> Any:
             local = builder.bitcast(local, view.data.type)
             cgutils.raw_memcpy(builder, local, view.data, cgutils.intp_t(count), view.itemsize)
             view.data = local
-        return view._getvalue()
+        return impl_ret_borrowed(context, builder, array, view._getvalue())
 
     return array(array, length), write

@@ -28,12 +28,16 @@ from herdlab.core.checksums import files_checksum, value_checksum
 from herdlab.core.sources import PACKAGE, with_imports
 
 
+def is_herdlabs(definition: Callable[..., Any]) -> bool:
+    return (definition.__module__ or "").startswith("herdlab.")
+
+
 def version(definition: Callable[..., Any]) -> str | None:
     """A checksum of the sources of one of herdlab's own functions or classes.
 
     Users' code has none, and is never cached: it may close over data that no file shows.
     """
-    if not definition.__module__.startswith("herdlab.") or "<locals>" in definition.__qualname__:
+    if not is_herdlabs(definition) or "<locals>" in definition.__qualname__:
         return None
     return _module_version(definition.__module__, id(sys.modules[definition.__module__].__spec__))
 
@@ -54,7 +58,8 @@ class KernelCache(NullCache):
 
     def __init__(self, name: str, source_version: str, codegen: Any) -> None:
         self.name = name
-        options = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
+        names = {name for name in os.environ if name.startswith("NUMBA_")} - {"NUMBA_DISABLE_JIT"}
+        options = sorted((name, os.environ[name]) for name in names)
         tools = (sys.version, numba.__version__, llvmlite.__version__, codegen.magic_tuple())
         self.key = repr((source_version, options, tools))
 

@@ -21,6 +21,7 @@ from numba import types
 
 from herdlab.core.arrays import aligned, zeros
 from herdlab.core.calls import call_kernel
+from herdlab.core.interpreted import compiled
 from herdlab.core.kernel import kernel
 from herdlab.core.struct import Struct
 
@@ -84,7 +85,7 @@ class Link(Struct):
     commit_address: int
 
     def __init__(self, objective: Objective) -> None:
-        self.problem: Any = objective.new_state()
+        self.problem: Any = compiled(objective.new_state(), objective.new_point())
         self.inner: Link | None = getattr(self.problem, "inner", None)  # of a transform
         point = numba.from_dtype(np.dtype(POINT_TYPES[objective.kind]))[::1]
         self.arguments = (self.problem._numba_type_, point)

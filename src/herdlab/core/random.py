@@ -9,9 +9,9 @@ import math
 
 import numpy as np
 
-from herdlab.core.arrays import aligned, copy, padded, zeros
+from herdlab.core.arrays import aligned, copy, flat_bytes, padded, zeros
 from herdlab.core.kernel import kernel
-from herdlab.core.simd import convert, element, load, reinterpret, store, unpack
+from herdlab.core.simd import convert, element, high_product, load, reinterpret, store, unpack
 from herdlab.core.struct import Struct
 from herdlab.core.trigonometry import sin
 
@@ -26,6 +26,8 @@ class Random(Struct):
     left: int
     spare: np.ndarray
 
+    _copyable = True
+
     def __init__(self, seed: int, purpose: str) -> None:
         """Streams of different seeds or purposes are independent."""
         state = hashlib.shake_256(f"{purpose} {seed}".encode()).digest(16 * LANES)
@@ -38,6 +40,8 @@ class Random(Struct):
     @kernel
     def fill(self, pool: np.ndarray) -> None:
         """Overwrite an array made by `new_pool` with random bits."""
+        if pool.size * pool.itemsize % (8 * LANES):
+            raise ValueError("fill(pool) needs a whole array of new_pool")
         a, b = load(self.state, 0, LANES), load(self.state, LANES, LANES)
         for start in range(0, pool.size, 8 * LANES // pool.itemsize):
             both = a + b
@@ -63,10 +67,10 @@ class Random(Struct):
 
     @kernel
     def below(self, n: int) -> int:
-        """An integer from 0 to n − 1, for n up to 2³²."""
-        word, limit, half = self.word(), np.uint64(n), np.uint64(32)
-        carry = np.uint64(np.uint32(word)) * limit >> half
-        return np.int64((word >> half) * limit + carry >> half)  # type: ignore[return-value]
+        """An integer from 0 to n − 1."""
+        if not np.int64(n) >= 1:
+            raise ValueError("below(n) needs n >= 1")
+        return high_product(self.word(), np.uint64(n))
 
     @kernel
     def normal(self) -> float:
@@ -83,19 +87,26 @@ class Random(Struct):
     @kernel
     def bits(self, x: np.ndarray) -> None:
         """Overwrite `x` with fair bits."""
-        for start in range(0, len(x), 64):
+        flat = flat_bytes(x)
+        for start in range(0, len(flat), 64):
             bits = convert(unpack(self.word(), 64), np.uint8)
-            if start + 64 <= len(x):
-                store(x, start, bits)
+            if start + 64 <= len(flat):
+                store(flat, start, bits)
             else:
                 store(self.spare, 0, bits)
-                copy(x[start:], self.spare)
+                copy(flat[start:], self.spare)
 
     @kernel
     def shuffle(self, items: np.ndarray) -> None:
+        """Shuffle an array of numbers."""
+        if items.ndim != 1:
+            raise ValueError(
+                "shuffle(a) needs one dimension; to shuffle rows, shuffle their indices"
+            )
         for i in range(len(items) - 1, 0, -1):
             j = self.below(i + 1)
-            items[i], items[j] = items[j], items[i]
+            # The + refuses records: they are views, which a swap would duplicate.
+            items[i], items[j] = +items[j], +items[i]
 
     def uniforms(self, count: int) -> np.ndarray:
         """From Python: an array of floats in (0, 1)."""

@@ -2,7 +2,8 @@
 
 A vector has a fixed number of lanes on every CPU: LLVM splits it into the registers that there
 are. Nothing is reassociated, so results are the same bits everywhere. Vectors take the usual
-operators, with a scalar on either side. Loads and stores are unchecked: see `arrays.zeros`.
+operators, with a scalar on either side. The indices of loads and stores are unchecked (see
+`arrays.zeros`), so this module is for herdlab's own kernels.
 """
 
 import operator
@@ -10,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import TypingError, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
@@ -55,6 +56,8 @@ class _Emitter:
 
     def pointer(self, pointee: Any) -> Any:
         """The place that the first two arguments name: an array, and a flat index into it."""
+        if self.types[0].layout != "C":
+            raise TypingError(f"a flat index needs a C-ordered array, not {self.types[0]}")
         data = self.context.make_array(self.types[0])(self.context, self.builder, self.values[0])
         index = self.context.cast(self.builder, self.values[1], self.types[1], types.intp)
         return self.builder.bitcast(self.builder.gep(data.data, [index]), pointee.as_pointer())
@@ -110,7 +113,7 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     def write(e: _Emitter) -> None:
         e.builder.store(e.values[2], e.pointer(e.values[2].type), align=1)
 
-    if getattr(value, "dtype", value) == array.dtype:
+    if getattr(value, "dtype", value) == array.dtype and array.mutable:
         return _emit(types.none(array, index, value), write)
 
 
@@ -144,11 +147,31 @@ def exact_muladd(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @intrinsic
+def sqrt(_: Any, value: Any) -> Any:
+    if isinstance(getattr(value, "dtype", value), types.Float):
+        return _emit(value(value), lambda e: e.llvm("sqrt", e.values[0]))
+
+
+@intrinsic
+def high_product(_: Any, a: Any, b: Any) -> Any:
+    """The upper 64 bits of the product of two uint64, as an int64."""
+
+    def write(e: _Emitter) -> Any:
+        wide = ir.IntType(128)
+        whole = e.builder.mul(*(e.builder.zext(value, wide) for value in e.values))
+        return e.builder.trunc(e.builder.lshr(whole, wide(64)), e.llvm_result)
+
+    return _emit(types.int64(types.uint64, types.uint64), write)
+
+
+@intrinsic
 def convert(_: Any, vector: Any, dtype: Any) -> Any:
     """Each lane's value as a `dtype`, like `astype`."""
     old, new = vector.dtype, dtype.dtype
-    if isinstance(old, types.Float):
-        instruction = "fptosi" if isinstance(new, types.Integer) else "fptrunc"
+    if isinstance(old, types.Float) and isinstance(new, types.Float):
+        instruction = "fpext" if new.bitwidth > old.bitwidth else "fptrunc"
+    elif isinstance(old, types.Float):
+        instruction = "fptosi" if new.signed else "fptoui"
     elif isinstance(new, types.Float):
         instruction = "sitofp" if getattr(old, "signed", False) else "uitofp"
     elif new.bitwidth == getattr(old, "bitwidth", 1):
@@ -224,7 +247,8 @@ def _reduction(on_floats: str, on_integers: str) -> Any:
                 value = combine(e.pick(value, lanes[:half]), e.pick(value, lanes[half:]))
             return e.builder.extract_element(value, INDEX(0))
 
-        return _emit(vector.dtype(vector), write)
+        if vector.lanes.bit_count() == 1:  # halving would drop lanes otherwise
+            return _emit(vector.dtype(vector), write)
 
     return reduce
 
@@ -234,12 +258,14 @@ product = _reduction("fmul", "mul")
 
 
 def _operator(function: Any, on_floats: str, on_unsigned: str, on_signed: str) -> None:
-    comparison = not on_signed.isidentifier()
+    comparison = not (on_floats or on_signed).isidentifier()
 
     @type_callable(function)
     def result(context: Any) -> Any:
         def resolve(a: Any, b: Any) -> Any:
             kind = _shared(a, b)
+            if kind and not (on_floats if isinstance(kind.dtype, types.Float) else on_signed):
+                return None
             return Vector(types.boolean, kind.lanes) if kind and comparison else kind
 
         return resolve
@@ -251,7 +277,8 @@ def _operator(function: Any, on_floats: str, on_unsigned: str, on_signed: str) -
         a, b = e.vector(0, kind), e.vector(1, kind)
         floats, signed = isinstance(kind.dtype, types.Float), getattr(kind.dtype, "signed", False)
         if comparison:
-            method = "fcmp_ordered" if floats else "icmp_signed" if signed else "icmp_unsigned"
+            with_nan = "fcmp_unordered" if on_signed == "!=" else "fcmp_ordered"
+            method = with_nan if floats else "icmp_signed" if signed else "icmp_unsigned"
             return getattr(e.builder, method)(on_signed, a, b)
         return getattr(e.builder, on_floats if floats else (on_unsigned, on_signed)[signed])(a, b)
 
@@ -263,6 +290,7 @@ for _name, *_instructions in [
     ("add", "fadd", "add", "add"),
     ("sub", "fsub", "sub", "sub"),
     ("mul", "fmul", "mul", "mul"),
+    ("truediv", "fdiv", "", ""),
     ("and", "", "and_", "and_"),
     ("or", "", "or_", "or_"),
     ("xor", "", "xor", "xor"),
