@@ -10,9 +10,11 @@ class CmaEs(herdlab.Algorithm):
 
     def search(self, evaluator: herdlab.Evaluator) -> None:
         low, high = evaluator.bounds
-        options = {"bounds": [low, high], "seed": evaluator.seed + 1, "verbose": -9}
-        strategy = cma.CMAEvolutionStrategy((low + high) / 2, min(high - low) / 4, options)
+        # It searches the unit cube, so that one step size suits variables of any scale.
+        options = {"bounds": [0, 1], "seed": evaluator.seed + 1, "verbose": -9}
+        strategy = cma.CMAEvolutionStrategy([0.5] * evaluator.n, 0.25, options)
         while evaluator.running and not strategy.stop():
-            points = strategy.ask()
-            strategy.tell(points, [-evaluator.score(x) for x in points])
+            samples = strategy.ask()
+            points = [(low + u * (high - low)).clip(low, high) for u in samples]
+            strategy.tell(samples, [-evaluator.score(x) for x in points])
             evaluator.end_generation()

@@ -51,7 +51,7 @@ def parser() -> argparse.ArgumentParser:
 
     listing = commands.add_parser("list", help="show algorithms and problems, with parameters")
     listing.set_defaults(command=list_components)
-    listing.add_argument("names", nargs="*", help="show only these")
+    listing.add_argument("names", nargs="*", help="show only these: names, or file.py:Class")
     listing.add_argument("--markdown", action="store_true", help="print the reference page")
 
     init = commands.add_parser("init", help="write the workflow into a folder")

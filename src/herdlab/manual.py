@@ -3,11 +3,15 @@
 import inspect
 import json
 from collections.abc import Iterator
+from numbers import Real
 from typing import Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
 
 from herdlab import catalog
 from herdlab.core.component import Algorithm, Problem
 from herdlab.core.parameters import Parameters, suggestion
+from herdlab.core.user_files import is_reference, load_reference
 from herdlab.problems.parts.function import Function
 from herdlab.run import Settings
 
@@ -26,6 +30,16 @@ def _sections() -> dict[str, dict[str, type[Parameters]]]:
     }
 
 
+def _users(reference: str) -> type[Parameters]:
+    """The parameters of `file.py:Class`, or those that every function takes."""
+    found = load_reference(reference)
+    if inspect.isclass(found) and issubclass(found, Algorithm | Problem):
+        return found
+    if inspect.isclass(found) or not callable(found):
+        raise ValueError(f"{reference} is no function, herdlab.Problem or herdlab.Algorithm")
+    return Function
+
+
 def _about(model: type[Parameters]) -> str:
     text = " ".join(inspect.cleandoc(model.__doc__ or "").split())
     if issubclass(model, Algorithm):
@@ -34,18 +48,23 @@ def _about(model: type[Parameters]) -> str:
     return text
 
 
+def _default(field: FieldInfo) -> str:
+    value = field.get_default(call_default_factory=True, validated_data={})
+    return json.dumps(value, default=str).strip('"')
+
+
 def _rows(model: type[Parameters]) -> Iterator[tuple[str, str, str, str]]:
     """Each parameter's name, default, allowed values and meaning."""
     for name, field in model.model_fields.items():
-        default = "required" if field.is_required() else json.dumps(field.default).strip('"')
+        default = "required" if field.is_required() else _default(field)
         allowed = [
             f"{sign} {getattr(rule, key):,.10g}"
             for rule in field.metadata
             for key, sign in LIMITS.items()
-            if getattr(rule, key, UNREMARKABLE) < UNREMARKABLE
+            if isinstance(getattr(rule, key, None), Real) and getattr(rule, key) < UNREMARKABLE
         ]
         if get_origin(field.annotation) is Literal:
-            allowed = list(get_args(field.annotation))
+            allowed = list(map(str, get_args(field.annotation)))
         yield (
             name,
             "–" if default == "null" else default,
@@ -56,12 +75,13 @@ def _rows(model: type[Parameters]) -> Iterator[tuple[str, str, str, str]]:
 
 def plain(only: list[str]) -> str:
     sections, lines = _sections(), []
+    sections["Yours"] = {name: _users(name) for name in only if is_reference(name)}
     known = [name for models in sections.values() for name in models]
     for name in only:
         if name not in known:
             raise ValueError(f"unknown name {name!r}{suggestion(name, known)}")
     for title, models in sections.items():
-        lines += [] if only else [title.upper(), ""]
+        lines += [] if only or not models else [title.upper(), ""]
         for name, model in models.items():
             if name in only or not only:
                 lines.append(f"{name}: {_about(model)}")

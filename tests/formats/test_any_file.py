@@ -18,6 +18,7 @@ from herdlab.formats.pelikan import Landscape, read_landscape
 from herdlab.formats.quadratic import read_graph, read_qubo
 
 CNF = "c été\np cnf 3 2\n1 -2 0\nc more\n2 3 -1 0\n"
+MARKET = "%%MatrixMarket matrix"
 SAMPLES = {
     "cnf": (read_clauses, CNF),
     "wcnf": (read_clauses, "p wcnf 3 3 9\n9 1 -2 0\n2 3 0\n1.5 -1 2 0\n"),
@@ -26,6 +27,17 @@ SAMPLES = {
     "biqmac": (partial(read_qubo, format="biqmac"), "3 2\n1 1 -2\n1 3 4\n"),
     "qbsolv": (partial(read_qubo, format="qbsolv"), "c\np qubo 0 3 1 1\n0 0 -2.5\n0 2 4\n"),
     "rudy": (read_graph, "3 2\n1 2 -1\n2 3 1\n"),
+    "unweighted": (read_graph, "3 2\n1 2\n2 3\n"),
+    "dimacs": (read_graph, "c a path\np edge 3 2\ne 1 2\ne 2 3\n"),
+    "edges": (partial(read_graph, format="edges"), "0 1 -1\n2 1 0.5\n"),
+    "ioh": (read_graph, "0\n1 2\n2 3\n"),
+    "coo": (read_qubo, "# vartype=BINARY\n0 0 -1.0\n0 2 3.0\n"),
+    "dense": (partial(read_qubo, format="dense"), "1 -2\n0 3\n"),
+    "matrix_market": (
+        read_graph,
+        f"{MARKET} coordinate real symmetric\n% é\n3 3 2\n2 1 -1\n3 2 1\n",
+    ),
+    "matrix_market array": (read_qubo, f"{MARKET} array integer general\n2 2\n1\n0\n-2\n3\n"),
     "nk": (read_landscape, "2 1\n0 1\n1 0\n1 2 3 4\n5 6 7 -8\nOptimum: 9\n"),
 }
 SAVED = {
@@ -63,10 +75,14 @@ def test_blocks_change_neither_result_nor_line(write, refused, monkeypatch, read
         assert refused(read, text + "x").startswith(f"{len(text.splitlines()) + 1}: ")
 
 
-@pytest.mark.parametrize("format", sorted(SAMPLES.keys() - {"wcnf2022", "nk"}))
+@pytest.mark.parametrize(
+    "format", sorted(SAMPLES.keys() - {"wcnf2022", "nk", "edges", "ioh", "coo"})
+)
 def test_a_counted_file_cut_anywhere_is_refused(refused, format):
     read, text = SAMPLES[format]
-    for length in range(len(text) - 1):
+    # A CNF's last clause need not be closed, and the first digit of a dense matrix is one.
+    end = text.index("2 3 -1") + 1 if format == "cnf" else len(text) - 1
+    for length in range(3 * (format == "dense"), end):
         assert re.match(r"\d+: ", refused(read, text[:length]))
 
 

@@ -52,6 +52,17 @@ def test_a_wrapped_optimiser_is_held_to_the_budget():
     assert result.value < 1e-3
 
 
+def test_the_wrapped_cma_es_takes_a_box_of_mixed_scales():
+    low, high = [0, -1e4, 1], [1e-6, 1e4, 2]
+    problem = herdlab.problem(
+        lambda x: (((x - [3e-7, 7e3, 1.2]) / [1e-6, 1e4, 1]) ** 2).sum(),
+        n=3,
+        bounds=(low, high),
+        maximize=False,
+    )
+    assert herdlab.optimize(problem, f"{ROOT}/examples/cma_es.py:CmaEs", budget=500).value < 1e-6
+
+
 def test_the_python_examples_run():
     names = {}
     for code in blocks("README.md", "python") + blocks("docs/python.md", "python"):

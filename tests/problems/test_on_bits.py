@@ -7,10 +7,10 @@ import pytest
 import twins
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from increments import assert_increments_are_exact, point
 
 import herdlab
 from herdlab import catalog
-from herdlab.core.objective import Link
 
 SIZES = [2, 3, 15, 16, 17, 63, 64, 65, 100, 128, 129, 200]
 CASES = {
@@ -28,32 +28,6 @@ CASES = {
     "sine_cancellation": [{"n": n} for n in (9, 63, 99, 207)],
     "equal_products": [{"n": n} for n in [1, *SIZES, 1000]],
 }
-
-
-def point(rng, n):
-    """Random bits, often with the long runs that some functions turn on."""
-    x = (rng.random(n) < rng.choice([0.02, 0.5, 0.5, 0.98])).astype(np.uint8)
-    if rng.random() < 0.5:
-        x[: rng.integers(n + 1)] = 1
-        x[rng.integers(n + 1) :] = 0
-    return x
-
-
-def assert_increments_are_exact(problem, rng):
-    link, x = Link(problem), problem.checked(point(rng, problem.n))
-    link.link_flips()
-    assert link.start(x) == problem(x)
-    for _ in range(60):
-        edges = np.flatnonzero(np.diff(x, prepend=1, append=0)).clip(0, problem.n - 1)
-        i = int(rng.choice(edges[[0, -1]]) if rng.random() < 0.3 else rng.integers(problem.n))
-        i = max(i - int(rng.integers(2)), 0)
-        flipped = x.copy()
-        flipped[i] ^= 1
-        link.evaluate(problem.checked(point(rng, problem.n)))  # must not disturb the walk
-        assert link.try_flip(x, i) == problem(flipped)
-        if rng.random() < 0.5:
-            link.commit(x, i)
-            assert (x == flipped).all()
 
 
 def test_every_generated_problem_on_bits_has_a_twin():
@@ -129,7 +103,7 @@ def test_a_landscapes_stated_optimum_is_declared(tmp_path):
     assert herdlab.problem("nk", path=tmp_path / "nk").optimum == 2.5
 
 
-@pytest.mark.parametrize("weight", [2**22, 2**23, 2**24 - 1, 2**24, 2**25])
+@pytest.mark.parametrize("weight", [2**22 + 1, 2**23 + 1, 2**24 - 1, 2**24 + 1, 2**25 + 1])
 def test_dense_sums_at_the_edge_of_32_bits(tmp_path, weight):
     n, path = 130, tmp_path / "qubo"
     lines = [f"{i + 1} {j + 1} {weight}" for i in range(n) for j in range(i, n)]
@@ -182,7 +156,7 @@ def test_files_of_any_density_and_weights(tmp_path, n, weights):
         ("equal_products", {"n": 1001}, "underflow"),
         ("nk", {"n": 10**6, "k": 20}, "GiB"),
         ("maxsat", {"path": "a.cnf", "n": 5}, "n is for a generated instance"),
-        ("qubo", {"path": "a"}, "format is required"),
+        ("qubo", {}, "give either path or matrix"),
         ("sphere", {"bounds": (1, -1)}, "low < high"),
         ("sphere", {"n": 3, "bounds": ([0, 0], 1)}, "n=3 numbers"),
     ],

@@ -61,7 +61,8 @@ class Struct:
             setattr(cls, name, (_Scalar if name in cls._scalars else _Reference)(name))
 
     def __init__(self, **values: Any) -> None:
-        cls, values = type(self), self._defaults | values
+        cls: Any = type(self)
+        values = self._defaults | values
         if "_memory" in self.__dict__:
             raise TypeError(f"this {cls.__name__} is initialised already")
         self._memory = _layout(cls)()
@@ -72,7 +73,7 @@ class Struct:
             if name not in self._scalars:
                 raise TypeError(f"{cls.__name__} has no field {name!r}; annotate it in the class")
             setattr(self, name, value)
-        self._numba_type_: StructType = _struct_type(cls, kinds)  # type: ignore[arg-type]
+        self._numba_type_: StructType = _struct_type(cls, kinds)
 
     def _refer(self, name: str, value: Any) -> Any:
         """Make a field refer to `value` for good, and return what decides its numba type."""
@@ -150,7 +151,7 @@ class _Reference(_Field):
 
 class StructType(types.Type):
     def __init__(self, cls: type[Struct], references: tuple[types.Type, ...]) -> None:
-        self.cls = cls
+        self.cls: Any = cls
         self.cacheable = cls._version is not None
         self.fields = {name: numba.typeof(kind()) for name, kind in cls._scalars.items()}
         self.fields |= dict(zip(cls._references, references, strict=True))

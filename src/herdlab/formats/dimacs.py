@@ -45,6 +45,9 @@ def _with_header(scanner: Scanner) -> Clauses:
         top = math.nextafter(top, math.inf)
 
     numbers = scanner.body(keywords, end="%")
+    if not weighted and (numbers.values == 0).sum() == declared - 1 and numbers.values[-1:].any():
+        numbers = numbers[np.r_[: len(numbers), -1]]  # DIMACS lets the last clause stay open
+        numbers.values[-1] = 0
     ends = _clause_ends(numbers, weighted)
     if len(ends) < declared:
         _refuse_joined_clauses(numbers, ends, declared)

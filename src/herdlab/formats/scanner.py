@@ -13,12 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from herdlab.formats.archive import open_text
-from herdlab.formats.limits import EXACT, InstanceError, refusal
+from herdlab.formats.limits import EXACT, TOO_HEAVY, InstanceError, refusal
 
 BLOCK = 2**18  # characters held as Python strings at a time
+OPENING_COMMENTS = 100  # those kept, as they may name the format
 KEYWORD = math.inf  # stands for a format's keyword among the numbers, which are all finite
 COMMENT = re.compile(r"[c#](?<!\Sc).*")  # opened by # or by a word that starts with c
-PROBLEM_LINE = re.compile(r"(\s*p\s+\S+)?(.*)")
+HEADER_WORDS = re.compile(r"(\s*p\s+\S+|\s*%%matrixmarket.*)?(.*)")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class Numbers:
 
     def __getitem__(self, selection: slice | NDArray) -> "Numbers":
         return Numbers(self.path, self.values[selection], self.lines[selection])
+
+    def rows(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Where each line starts among the numbers, and how many it holds."""
+        starts = np.flatnonzero(np.diff(self.lines, prepend=np.intc(0)))
+        return starts, np.diff(starts, append=len(self))
 
     def error(self, position: int | np.integer, cause: str) -> InstanceError:
         return refusal(self.path, cause, int(self.lines[position]))
@@ -56,10 +62,7 @@ class Numbers:
     def exact_total(self) -> float:
         """The sum of the magnitudes, if no sum of these numbers can lose a unit."""
         totals = np.minimum(np.abs(self.values), EXACT).cumsum()
-        self.refuse(
-            totals >= EXACT,
-            "the weights do not fit a float64 exactly: their total reaches 2^53; scale them down",
-        )
+        self.refuse(totals >= EXACT, TOO_HEAVY)
         return float(totals[-1]) if len(self) else 0.0
 
 
@@ -70,22 +73,33 @@ class Scanner:
         self.path, self.stream = path, stream
         self.line = 0
         self.words: list[str] = []  # of the first line of data
+        comments: list[str] = []
         while not self.words:
             text = stream.readline()
             if not text:
                 raise refusal(path, "the file holds no data", max(self.line, 1))
             self.line += 1
-            # The c of `p cnf` opens no comment.
-            kind, rest = PROBLEM_LINE.findall(self._normalise(text, self.line))[0]
+            # The c of `p cnf` or `coordinate` opens no comment.
+            kind, rest = HEADER_WORDS.findall(self._normalise(text, self.line))[0]
             self.words = (kind + COMMENT.sub("", rest)).split()
+            comments += COMMENT.findall(rest) if len(comments) < OPENING_COMMENTS else []
+        self.comments = "\n".join(comments)
+
+    def rewound(self) -> "Scanner":
+        self.stream.seek(0)
+        return Scanner(self.path, self.stream)
+
+    def rest(self) -> str:
+        """The text after the first line of data, in lower case and with its comments."""
+        return self._normalise(self.stream.read(), self.line + 1)
 
     def unexpected(self, layout: str) -> InstanceError:
-        found = _quote(" ".join(self.words))
+        found = quote(" ".join(self.words))
         return refusal(self.path, f"expected {layout}, found {found}", self.line)
 
     def header(self, skip: int = 0) -> Numbers:
         """The numbers of the first line, after `skip` words."""
-        return self._parse(" ".join(self.words[skip:]), self.line, ())
+        return self.numbers(" ".join(self.words[skip:]), self.line)
 
     def body(
         self, keywords: Collection[str] = (), end: str | None = None, header: bool = True
@@ -97,7 +111,7 @@ class Scanner:
         while text:
             text = COMMENT.sub("", self._normalise(text, line))
             text, ended, _ = text.partition(end) if end else (text, "", "")
-            block = self._parse(text, line, keywords)
+            block = self.numbers(text, line, keywords)
             values.frombytes(block.values.tobytes())
             lines.frombytes(block.lines.tobytes())
             line += text.count("\n")
@@ -123,20 +137,22 @@ class Scanner:
             raise refusal(self.path, cause, line)
         return text.lower().replace("\N{MINUS SIGN}", "-").replace("\x1a", " ")  # DOS's end mark
 
-    def _parse(self, text: str, line: int, keywords: Collection[str]) -> Numbers:
-        widths = [len(row.split()) for row in text.split("\n")]
+    def numbers(self, text: str, line: int, keywords: Collection[str] = ()) -> Numbers:
+        """The numbers of a piece of text that starts on `line`."""
+        widths = list(map(len, map(str.split, text.split("\n"))))
         lines = np.arange(line, line + len(widths), dtype=np.intc).repeat(widths)
         words = text.split()
         stand_ins = dict.fromkeys(keywords, KEYWORD)
         try:
-            values = np.fromiter(map(float, map(stand_ins.get, words, words)), float, len(words))
+            spelled = map(stand_ins.get, words, words) if keywords else words
+            values = np.fromiter(map(float, spelled), float, len(words))
             suspects = np.flatnonzero(~np.isfinite(values)).tolist()
         except ValueError:
             suspects = list(range(len(words)))
         for position in range(len(words)) if "_" in text else suspects:  # float() takes 1_0
             word = words[position]
             if word not in stand_ins and not _is_number(word):
-                cause = f"expected a finite number, found {_quote(word)}"
+                cause = f"expected a finite number, found {quote(word)}"
                 if "," in word:
                     cause += "; separate numbers by spaces, and write decimals with a point"
                 raise refusal(self.path, cause, int(lines[position]))
@@ -156,5 +172,5 @@ def _is_number(word: str) -> bool:
         return False
 
 
-def _quote(text: str) -> str:
+def quote(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:40] + "...")

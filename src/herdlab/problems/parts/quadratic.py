@@ -3,6 +3,7 @@
 Both keep the field h_i + Σ_j q_ij x_j of the current point, which is what flipping bit i adds.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -17,6 +18,7 @@ from herdlab.problems.parts.exact import rounded
 from herdlab.problems.parts.sparse import grouped
 
 DENSE_FROM = 1 / 64  # of the matrix: vector loads then beat a list of the terms
+DECIMALS_DENSE_FROM = 1 / 8  # decimal weights take up to four times the memory
 
 
 def quadratic(
@@ -27,11 +29,15 @@ def quadratic(
     pair = rows != columns
     np.add.at(linear, rows[~pair], weights[~pair])
     rows, columns, weights = rows[pair], columns[pair], weights[pair]
-    whole = weights.dtype == float and not (weights % 1).any() and not (linear % 1).any()
-    if whole and n <= 4096 and 2 * len(weights) >= DENSE_FROM * n * n:
-        upper = np.diag(linear.astype(np.int64))
-        np.add.at(upper, (rows, columns), weights.astype(np.int64))
-        return dense(upper + upper.T, constant=0, unit=1.0)
+    if n <= 4096 and 2 * len(weights) >= DENSE_FROM * n * n:
+        whole = weights.dtype == float and not (weights % 1).any() and not (linear % 1).any()
+        if whole or 2 * len(weights) >= DECIMALS_DENSE_FROM * n * n:
+            upper = np.diag(linear)
+            np.add.at(upper, (rows, columns), weights)
+            if upper.dtype == float:
+                return _in_steps(upper)
+            coarse, fine = _in_steps(upper.real), _in_steps(upper.imag)
+            return lambda: Split(coarse=coarse(), fine=fine())
     order, starts = grouped(np.concatenate([rows, columns]), n)
     terms = {
         "linear": linear,
@@ -49,6 +55,16 @@ def quadratic_cost(file_bytes: int) -> FunctionCost:
     """From the size of a file, taken to have a dozen bytes a term and five terms a variable."""
     terms = max(file_bytes // 12, 500)
     return FunctionCost(terms // 5, 1e-9 * terms, flip_seconds=2e-8, bytes=480 * terms)
+
+
+def _in_steps(upper: np.ndarray) -> Callable[[], Struct]:
+    """`dense` for summable weights, which are whole multiples of a power of two."""
+    finest = math.frexp(np.abs(upper).sum())[1] - 60
+    steps = np.ldexp(upper, -finest).astype(np.int64)
+    bits = int(np.bitwise_or.reduce(steps, axis=None)) or 1
+    spare = (bits & -bits).bit_length() - 1
+    steps >>= spare
+    return dense(steps + steps.T, constant=0, unit=math.ldexp(1, finest + spare))
 
 
 def dense(matrix: np.ndarray, constant: int, unit: float) -> Callable[[], Struct]:
@@ -126,6 +142,30 @@ class Dense(Struct):
 def _chosen(x: np.ndarray, start: int, sums: np.ndarray) -> np.ndarray:
     """The sums at the set bits from `start` on, as int64."""
     return convert(where(load(x, start, 64) != 0, sums, 0), np.int64)
+
+
+class Split(Struct):
+    """Weights that `summable` has split in two."""
+
+    coarse: Dense
+    fine: Dense
+
+    @kernel
+    def evaluate(self, x: np.ndarray) -> float:
+        return self.coarse.evaluate(x) + self.fine.evaluate(x)
+
+    @kernel
+    def start(self, x: np.ndarray) -> float:
+        return self.coarse.start(x) + self.fine.start(x)
+
+    @kernel
+    def try_flip(self, x: np.ndarray, i: int) -> float:
+        return self.coarse.try_flip(x, i) + self.fine.try_flip(x, i)
+
+    @kernel
+    def commit(self, x: np.ndarray, i: int) -> None:
+        self.coarse.commit(x, i)
+        self.fine.commit(x, i)
 
 
 class Sparse(Struct):
