@@ -6,16 +6,20 @@ import numpy as np
 import pandas as pd
 
 from herdlab.analysis import published
-from herdlab.experiments.storage.results import RUN, Results
+from herdlab.experiments.storage.results import Results
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ROOT / "config/published"
+RUN = ["algorithm", "problem", "instance", "seed"]
 AWKWARD = ["(1+1) EA", "h± 50%", "a/b", "=x", "<b>", "$x^{", "_a|b*", "[1] #&~\\"]
 PROBLEM = {
     "n": 4,
     "maximize": True,
     "kind": "bits",
+    "optimum": None,
+    "target": None,
     "targets": None,
+    "instances": None,
     "mask": False,
     "instance_sha256": [],
 }
@@ -26,16 +30,25 @@ def entry(**settings):
 
 
 def results(values, minimize=(), traces=None, name="made_up"):
-    """`values` by (algorithm, problem). A run takes 100 evaluations, and by default reaches its
-    value at the tenth; `traces` by (algorithm, problem, seed) replace that."""
-    rows, steps = [], []
+    """`values` by (algorithm, problem): a list of runs or, for a class, one for each instance.
+    A run takes 100 evaluations, and by default reaches its value at the tenth; `traces` by
+    (algorithm, problem, seed) replace that."""
+    rows, steps, problems = [], [], {}
     for (algorithm, problem), finals in values.items():
-        for seed, value in enumerate(map(float, finals)):
-            run = algorithm, problem, seed
-            start = value + abs(value) * (1 if problem in minimize else -1) / 2
-            default = [(1, start), (10, value)] if np.isfinite(value) else [(1, value)]
-            steps += [(*run, *step) for step in (traces or {}).get(run, default)]
-            rows.append((*run, value, 100, 9, f"{seed % 16:04b}"))
+        own = entry(**PROBLEM | {"maximize": problem not in minimize})
+        by_instance = {"": finals}
+        if np.ndim(finals) == 2:
+            by_instance = {str(number): runs for number, runs in enumerate(finals)}
+            own["instances"] = {instance: dict(own) for instance in by_instance}
+        problems[problem] = own
+        for instance, runs in by_instance.items():
+            for seed, value in enumerate(map(float, runs)):
+                run = algorithm, problem, instance, seed
+                start = value + abs(value) * (1 if problem in minimize else -1) / 2
+                default = [(1, start), (10, value)] if abs(value) < 1e300 else [(1, value)]
+                trace = (traces or {}).get((algorithm, problem, seed), default)
+                steps += [(*run, *step) for step in trace]
+                rows.append((*run, value, 100, 9, f"{seed % 16:04b}"))
     runs = pd.DataFrame(rows, columns=[*RUN, "value", "evaluations", "generations", "solution"])
     return Results(
         name,
@@ -45,8 +58,29 @@ def results(values, minimize=(), traces=None, name="made_up"):
         pd.DataFrame(steps, columns=[*RUN, "evaluation", "value"]).astype({"value": float}),
         runs[RUN].assign(seconds=0.01),
         algorithms={algorithm: entry() for algorithm, _ in values},
-        problems={p: entry(**PROBLEM | {"maximize": p not in minimize}) for _, p in values},
+        problems=problems,
     )
+
+
+def timed_to_target(hits, budget=100):
+    """Runs that reach the target 1 at the given evaluations, or stay at 0 where those are inf."""
+    made = results({cell: np.isfinite(own) for cell, own in hits.items()})
+    at = np.concatenate([np.ravel(own) for own in hits.values()])
+    made.runs["evaluations"] = np.minimum(at, budget).astype(int)
+    starts = made.runs[RUN].assign(evaluation=1, value=0.0)
+    ends = made.runs[RUN].assign(evaluation=made.runs.evaluations, value=1.0)[np.isfinite(at)]
+    made.traces = pd.concat([starts, ends]).sort_index(kind="stable").reset_index(drop=True)
+    for problem in made.problems.values():
+        for facts in [problem, *(problem["instances"] or {}).values()]:
+            facts["target"] = 1.0
+    return made
+
+
+def sweep_sizes(made, label="f"):
+    """Make the problems, whose labels are numbers, a sweep of n."""
+    for size, problem in made.problems.items():
+        problem |= {"n": int(size), "sweep": {"label": label, "values": {"n": int(size)}}}
+    return made
 
 
 def as_published(name, runs=20):

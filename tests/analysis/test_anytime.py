@@ -25,7 +25,7 @@ def test_expected_running_time_by_hand(three_runs, sign):
 
 
 def test_ecdf_over_the_pooled_quantiles(three_runs, sign):
-    assert (sign * anytime.targets(three_runs, "f")).tolist() == [2, 5, 9]
+    assert (sign * anytime.targets(three_runs)["f"][""]).tolist() == [2, 5, 9]
     shares = anytime.ecdf(anytime.first_hits(three_runs), np.array([1, 9, 10, 20, 100]))
     assert shares * 9 == pytest.approx([1, 1, 3, 5, 6])
 

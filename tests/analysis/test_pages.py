@@ -4,12 +4,25 @@ import re
 
 import numpy as np
 import pytest
-from analysis.made_up import AWKWARD, SOURCES, as_published, results, set_values
+from analysis.made_up import (
+    AWKWARD,
+    SOURCES,
+    as_published,
+    results,
+    set_values,
+    sweep_sizes,
+    timed_to_target,
+)
+from matplotlib.figure import Figure
 
+from herdlab.analysis import anytime, measures
 from herdlab.analysis.pages import comparisons, experiment, reproduction, scores
+from herdlab.analysis.pages import page as pages
 from herdlab.analysis.pages.page import Page
 from herdlab.analysis.plots import experiment as plots
 from herdlab.analysis.plots import style, sweeps
+from herdlab.analysis.scales import scales
+from herdlab.analysis.sweeps import swept
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 SECTIONS = "leaders summary_table distributions convergence running_times pairwise ranks times"
@@ -46,8 +59,67 @@ def test_awkward_labels_and_values(page_of, tmp_path):
     )
 
 
+def test_classes_targets_and_infeasible_runs_on_one_page(page_of):
+    hits = {"hit": [[5, 9], [7, np.inf]], "missed": [[np.inf] * 2] * 2, "gap": [[5, 9], [7, 8]]}
+    made = timed_to_target({(a, p): hits[p] for a in "AB" for p in hits})
+    for facts in made.problems["gap"]["instances"].values():
+        facts["target"] = None
+    set_values(made, "B", "gap", -np.inf)
+    shown = sections(page_of(made))
+    assert "on each instance of hit (2), missed (2), gap (2)." in shown
+    assert "40<small>(44) 75%</small>" in shown and "∞<small>0%</small>" in shown
+    assert "<td>cannot tell<small>1-2-0</small>" in shown and "at least 7 instances" in shown
+    assert not re.search(r"\bnan\b", shown)
+
+
+def test_a_scaling_study_shows_its_exponents(page_of):
+    hits = {"A": lambda n: [n**2] * 2, "B": lambda n: [np.inf] * 2}
+    made = sweep_sizes(timed_to_target({(a, str(n)): hits[a](n) for a in hits for n in (2, 4, 8)}))
+    shown = experiment.sweeps(page_of(made))
+    assert "figures/scaling.pdf" in shown and "sweep_problems" not in shown
+    assert "2.00<small>2.00 to 2.00; n = 2 to 8</small>" in shown and "fewer than two" in shown
+
+
+def test_probes_and_time_limits_are_shown_only_where_they_are(page_of):
+    made = results({(a, p): [1] for a in "AB" for p in "fg"})
+    assert not experiment.recorded(page_of(made))
+    assert "repeatable" not in experiment.leaders(page_of(made))
+    made.records["B", "g", 0] = {"evaluations": np.array([5, 50]), "$heat/": np.array([9, 1])}
+    made.problems["g"]["seconds"] = 2
+    assert "figures/probe__heat_.png" in experiment.recorded(page_of(made))
+    assert "On g, the algorithms are compared at equal time" in experiment.leaders(page_of(made))
+
+
+def test_many_problems_turn_the_table_and_share_out_the_panels(page_of, tmp_path):
+    page = page_of(results({(a, f"f{p}"): [p] for a in "AB" for p in range(130)}))
+    assert experiment.summary_table(page).count('scope="col"') == 3
+    drawn = []
+
+    def draw(panels):
+        drawn.extend(panels)
+        return Figure((1, 1))
+
+    panels = list(page.results.problems.items())
+    shown = page.figures("many", panels, draw, "")
+    assert drawn == panels[: pages.MOST_PANELS] and "the first 120 of 130" in shown
+    assert shown.partition("<details>")[0].count("<img") == 1
+    assert shown.count("<img") == len(list(tmp_path.glob("figures/many*.pdf"))) == 10
+
+
+def test_too_few_runs_give_no_verdict(page_of):
+    plain, masked = (as_published("table1", runs=3)[0] for _ in range(2))
+    for problem in masked.problems.values():
+        problem["mask"] = True
+    found = comparisons.masks(page_of(masked), plain).finding
+    assert found.verdict == "not tested" and "at least 8 runs" in found.evidence
+    shown = comparisons.challenge(page_of(plain), "SA", "LS", wins=2, time_ratio=2)
+    assert shown.count("not tested") == 2
+
+
 def test_figures_name_every_algorithm_and_the_better_direction():
-    figure = plots.convergence(results({(a, "f"): [1] for a in ["_a", "$", "HEA-spin-p"]}, ["f"]))
+    made = results({(a, "f"): [1] for a in ["_a", "$", "HEA-spin-p"]}, ["f"])
+    figure = plots.convergence(made, anytime.convergence(made), scales(made))
+    assert figure.get_figwidth() == style.COLUMN
     names = [text.get_text() for text in figure.legends[0].get_texts()]
     assert names == ["_a", r"\$", r"HEA ($h^p_{\pm}$)"]
     assert figure.axes[0].get_title("left") == "f · lower is better"
@@ -68,8 +140,9 @@ def test_a_sweep_is_drawn_against_its_parameter(side, values, x):
     made = results({cell: [i, i + 1, 9] for i, cell in enumerate(cells)})
     for entry, value in zip(getattr(made, side).values(), values, strict=True):
         entry["sweep"] = {"label": "base", "values": {"p": value}}
-    assert sweeps.swept(made) == [(side, "p")]
-    (line,) = sweeps.sweep(made, side, "p").axes[0].lines
+    assert swept(made) == [(side, "p")]
+    panels = sweeps.panels(made, measures.cells(made), side, "p")
+    (line,) = sweeps.sweep(made, panels, side, "p").axes[0].lines
     assert line.get_xdata().tolist() == x
     assert line.get_ydata().tolist() == ([2, 3, 1] if values[0] == 10 else [1, 2, 3])
 

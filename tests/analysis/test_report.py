@@ -39,6 +39,7 @@ def project(tmp_path_factory):
     """The default target, then one more experiment."""
     project = tmp_path_factory.mktemp("report") / "mes expériences"
     scaffold.init(project)
+    shutil.copy(ROOT / "config/config.yaml", project / "config")  # the paper's default target
     folder = project / "config/experiments"
     shutil.copy(folder / "pso_flight.yaml", folder / "ga_pso.yaml")
     (folder / "pso_settings.yaml").unlink()

@@ -6,11 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from herdlab.analysis import summary
+from herdlab.analysis.scales import scales
 from herdlab.analysis.summary import CELL, quartiles, sense
 from herdlab.experiments.storage.results import Results
 
 TARGET_QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9)
 CURVE_POINTS = 120
+
+Curves = dict[tuple[str, str], tuple[np.ndarray, np.ndarray]]
+"""By cell: evaluation counts, and three quartiles over the runs at each."""
 
 
 class Trace(NamedTuple):
@@ -20,61 +25,104 @@ class Trace(NamedTuple):
     evaluations: np.ndarray
     values: np.ndarray
 
+    def hits(self, targets: np.ndarray, sign: int) -> np.ndarray:
+        """When each target was first reached; infinite if never, as for a target of NaN."""
+        reached = np.searchsorted(np.maximum.accumulate(sign * self.values), sign * targets)
+        return np.append(self.evaluations, np.inf)[reached]
+
 
 def traces(results: Results) -> Iterator[tuple[tuple[str, str], list[Trace]]]:
     """Each (algorithm, problem) with the traces of its runs."""
-    rows = results.traces.groupby([*CELL, "seed"]).indices
-    evaluations, values = results.traces.evaluation.to_numpy(), results.traces.value.to_numpy()
-    for cell, runs in results.runs.groupby(CELL, sort=False):
-        indexed = [(run, rows[*cell, run.seed]) for run in runs.itertuples()]
-        yield cell, [Trace(run, evaluations[at], values[at]) for run, at in indexed]
+    summary.with_instances(results)
+    rows = results.traces.groupby([*CELL, "instance", "seed"]).indices
+    evaluations = results.traces.evaluation.to_numpy()
+    values = summary.saturated(results.traces.value)
+    cells: dict[tuple[str, str], list[Trace]] = {}
+    for run in summary.finals(results).itertuples():
+        at = rows[run.algorithm, run.problem, run.instance, run.seed]
+        cell = cells.setdefault((run.algorithm, run.problem), [])
+        cell.append(Trace(run, evaluations[at], values[at]))
+    return iter(cells.items())
 
 
-def checkpoints(last: int) -> np.ndarray:
-    """Evaluation counts from 1 to `last`, evenly spaced on a log scale."""
-    return np.unique(np.geomspace(1, last, CURVE_POINTS).round().astype(int))
+def checkpoints(last: int, first: int = 1) -> np.ndarray:
+    """Evaluation counts from `first` to `last`, evenly spaced on a log scale."""
+    return np.unique(np.geomspace(first, last, CURVE_POINTS).round().astype(int))
 
 
-def convergence(results: Results) -> dict[tuple[str, str], tuple[np.ndarray, np.ndarray]]:
-    """By cell: evaluation counts, and the three quartiles of the runs' values at each."""
-    curves = {}
+def held(evaluations: np.ndarray, values: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """The latest value at each evaluation count."""
+    return values[(np.searchsorted(evaluations, at, side="right") - 1).clip(0)]
+
+
+def convergence(results: Results) -> Curves:
+    """The values reached, on each problem's scale."""
+    curves, scale = {}, scales(results)
     for cell, runs in traces(results):
         at = checkpoints(max(trace.run.evaluations for trace in runs))
-        values = [t.values[np.searchsorted(t.evaluations, at, side="right") - 1] for t in runs]
+        values = [scale[cell[1]](t.run.instance, held(t.evaluations, t.values, at)) for t in runs]
         curves[cell] = at, quartiles(values)
     return curves
 
 
-def targets(results: Results, problem: str) -> np.ndarray:
-    """The problem's given targets, or else quantiles of its pooled final values; easiest first."""
-    sign = sense(results, problem)
-    if given := results.problems[problem]["targets"]:
-        return sign * np.unique(sign * np.array(given, float))
-    pooled = sign * results.runs.value[results.runs.problem == problem]
-    return sign * np.unique(np.quantile(pooled, TARGET_QUANTILES, method="inverted_cdf"))
+def targets(results: Results) -> dict[str, pd.DataFrame]:
+    """For each problem: a row for each level, easiest first, with its target on each instance."""
+    runs = summary.finals(results)
+    finals = {key: own.to_numpy() for key, own in runs.groupby(["problem", "instance"]).value}
+    found = {}
+    for problem, entry in results.problems.items():
+        sign = sense(results, problem)
+        merits = {
+            instance: _levels(sign * finals[problem, instance], sign, entry["targets"], facts)
+            for instance, facts in summary.instances(results, problem).items()
+        }
+        found[problem] = sign * pd.DataFrame(merits).drop_duplicates(keep="last") + 0.0
+    return found
+
+
+def _levels(
+    merits: np.ndarray, sign: int, given: list[float] | None, facts: dict[str, Any]
+) -> dict[str, float]:
+    """The given targets, or else quantiles of the feasible final values; then the run's target."""
+    stop = np.inf if facts["target"] is None else sign * facts["target"]
+    if given:
+        levels = {f"given {i}": m for i, m in enumerate(np.unique(sign * np.array(given)), 1)}
+    else:
+        feasible = merits[np.isfinite(merits)] if np.isfinite(merits).any() else [np.nan]
+        quantiles = np.quantile(feasible, TARGET_QUANTILES, method="inverted_cdf").clip(max=stop)
+        levels = {f"{q:.0%} quantile": m for q, m in zip(TARGET_QUANTILES, quantiles, strict=True)}
+    return levels if facts["target"] is None else levels | {"target": stop}
 
 
 def first_hits(results: Results) -> pd.DataFrame:
-    """A row for each run and target: when it was first reached (`hit`, infinite if never)."""
-    goals = {problem: targets(results, problem) for problem in results.problems}
-    rows = []
-    for (algorithm, problem), runs in traces(results):
-        sign = sense(results, problem)
-        for run, evaluations, values in runs:
-            reached = np.searchsorted(np.maximum.accumulate(sign * values), sign * goals[problem])
-            hits = np.append(evaluations, np.inf)[reached]
+    """A row for each run and level: when its target was first reached (infinite if never)."""
+    levels, rows = targets(results), []
+    for cell, runs in traces(results):
+        sign, names = sense(results, cell[1]), list(levels[cell[1]].index)
+        goals = dict(zip(levels[cell[1]], levels[cell[1]].to_numpy().T, strict=True))
+        for trace in runs:
+            run, own = trace.run, goals[trace.run.instance]
             rows += [
-                (algorithm, problem, target, hit, min(hit, run.evaluations))
-                for target, hit in zip(goals[problem], hits, strict=True)
+                (*cell, run.instance, level, target, hit, min(hit, run.evaluations))
+                for level, target, hit in zip(names, own, trace.hits(own, sign), strict=True)
             ]
-    return pd.DataFrame(rows, columns=[*CELL, "target", "hit", "spent"])
+    return pd.DataFrame(rows, columns=[*CELL, "instance", "level", "target", "hit", "spent"])
 
 
 def expected_running_time(hits: pd.DataFrame) -> pd.DataFrame:
-    """By cell and target: evaluations spent by all runs, divided by the number of successes."""
-    cells = hits.assign(success=np.isfinite(hits.hit)).groupby([*CELL, "target"], sort=False)
-    table = cells.agg(runs=("hit", "size"), successes=("success", "sum"), ert=("spent", "sum"))
-    return table.assign(ert=table.ert / table.successes).reset_index()
+    """By cell and level: evaluations spent by all runs, divided by the number of successes.
+
+    `target` is NaN where instances differ in it, and where no run was feasible.
+    """
+    cells = hits.assign(success=np.isfinite(hits.hit)).groupby([*CELL, "level"], sort=False)
+    table = cells.agg(
+        target=("target", "min"),
+        runs=("hit", "size"),
+        successes=("success", "sum"),
+        ert=("spent", "sum"),
+    )
+    common = table.target.where(table.target == cells.target.max())
+    return table.assign(target=common, ert=table.ert / table.successes).reset_index()
 
 
 def ecdf(hits: pd.DataFrame, at: np.ndarray) -> np.ndarray:

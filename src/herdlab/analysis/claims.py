@@ -6,8 +6,9 @@ import pandas as pd
 from herdlab.analysis import statistics, summary
 from herdlab.analysis.herding_law import INDEPENDENT, variant
 from herdlab.analysis.published import OTHER_SETTINGS, Source
-from herdlab.experiments.storage.results import RUN, Results
+from herdlab.experiments.storage.results import Results
 
+RUN = [*summary.CELL, "seed"]  # the claims are about single instances
 SLOPE_TOLERANCE = 0.1
 FITTED_DECADES = 2
 RISE = 2  # a run diverges when its discrepancy reaches this multiple of its lowest so far
@@ -50,6 +51,8 @@ def divergences(results: Results) -> pd.DataFrame:
     generations = results.runs.set_index(RUN).generations.to_dict()
     rows = []
     for run, record in results.records.items():
+        if results.problems[run[1]].get("instances"):
+            continue
         if results.algorithms[run[0]]["name"] != "hea" or "discrepancy" not in record:
             continue
         hea = results.algorithms[run[0]]["parameters"]
@@ -130,5 +133,5 @@ def duels(results: Results, source: Source, tests: pd.DataFrame) -> pd.DataFrame
                 rows.append((*pair, problem, reasons == {""}, *(o[problem] for o in outcomes)))
     columns = ["algorithm", "opponent", "problem", "same_instance"]
     table = pd.DataFrame(rows, columns=[*columns, *WAYS])
-    other = (table.by_medians != table.published) & (table.by_significance != 0)
+    other = (table.by_medians != table.published) & (table.by_significance.abs() == 1)
     return table.assign(contradicted=table.same_instance & other)

@@ -43,6 +43,8 @@ def latex(label: str) -> str:
     if label in SYMBOLS:
         return _math(SYMBOLS[label])
     text = unicode_to_latex(label, unknown_char_policy="unihex", unknown_char_warning=False)
+    # As text, these come from a font that a plain TeX embeds as a bitmap, which publishers refuse.
+    text = re.sub(r"\\text(uparrow|downarrow|dagger)\b", r"$\\\1$", text)
     return f"{{{text}}}"  # braces, or a leading [ or * would be read as an option of \\
 
 
@@ -77,6 +79,6 @@ def html_numbers(text: str) -> Markup:
 
 def latex_numbers(text: str) -> str:
     text = _EXPONENT.sub(r"\\times10^{\1\2}", text)
-    for sign, command in {"±": r"\pm", "∞": r"\infty", "–": r"\mbox{--}"}.items():
+    for sign, command in {"±": r"\pm", "∞": r"\infty", "–": r"\mbox{--}", "%": r"\%"}.items():
         text = text.replace(sign, command)
     return f"${text}$"

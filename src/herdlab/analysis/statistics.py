@@ -1,124 +1,158 @@
-"""Rank tests between algorithms: on one problem, and over all problems."""
+"""Which algorithm is significantly better: on one problem, and over all problems."""
 
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, count
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from herdlab.analysis import summary
+from herdlab.analysis import measures, rank_tests, summary
+from herdlab.analysis.rank_tests import holm, smallest_p
 from herdlab.experiments.storage.results import Results
 
 ALPHA = 0.05
-# With ties and this few runs in all, the normal approximation finds differences that are not there.
-ENUMERATE_UP_TO = 12
+PAIR = ["algorithm", "opponent"]
+TEST = {"unit": str, "count": int, "p": float, "a12": float}
 
 
-def rank_test(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
-    """The two-sided Mann-Whitney p-value, and A12: how often `first` is higher (ties count ½)."""
-    ranks = stats.rankdata(np.concatenate([first, second]))
-    return _test_ranks(*(tuple(sorted(side)) for side in np.split(ranks, [len(first)])))
+def compare(first: list[np.ndarray], second: list[np.ndarray]) -> tuple[str, int, float, float]:
+    """Test two algorithms' merits, given for each instance: the columns of `TEST`.
+
+    The runs on one instance say nothing of another, so in a class the instances are what counts.
+    """
+    effects = np.array([rank_tests.a12(*both) for both in zip(first, second, strict=True)])
+    if len(effects) == 1:
+        runs = min(len(first[0]), len(second[0]))
+        return "runs", runs, rank_tests.mann_whitney(first[0], second[0]), effects[0]
+    leads = (effects - 0.5).round(12)  # equal leads must tie, whatever their rounding
+    return "instances", len(leads), rank_tests.signed_rank(leads), effects.mean()
 
 
-@lru_cache(maxsize=4096)  # few runs have few patterns of ranks, and enumerating them is slow
-def _test_ranks(first: tuple[float, ...], second: tuple[float, ...]) -> tuple[float, float]:
-    distinct, runs = len({*first, *second}), len(first + second)
-    if distinct == 1:
-        return 1.0, 0.5
-    enumerable = distinct < runs <= ENUMERATE_UP_TO and min(len(first), len(second)) > 1
-    method = stats.PermutationMethod() if enumerable else "auto"
-    test = stats.mannwhitneyu(first, second, method=method)
-    return float(test.pvalue), float(test.statistic) / (len(first) * len(second))
+def judge(tests: pd.DataFrame) -> pd.DataFrame:
+    """For one family of tests: Holm's `p`, the `outcome`, and the runs or instances `needed`.
+
+    An outcome is 1, 0 or -1; or NaN if no data of this size could have been significant.
+    """
+    paired = tests.unit == "instances"
+    p = holm(tests.p)
+    possible = holm(list(map(smallest_p, tests["count"], paired))) < ALPHA
+    outcome = np.where(p < ALPHA, np.sign(tests.a12 - 0.5), np.where(possible, 0, np.nan))
+    enough = np.where(paired, needed(len(tests), True), needed(len(tests), False))
+    return pd.DataFrame({"p": p, "outcome": outcome, "needed": enough}, tests.index)
 
 
-def holm(p_values: np.ndarray | pd.Series) -> np.ndarray:
-    """Holm's step-down adjustment of one family of p-values."""
-    p = np.asarray(p_values, float)
-    order = np.argsort(p)
-    adjusted = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return np.minimum(adjusted, 1)[np.argsort(order)]
+def needed(family: int, paired: bool) -> int:
+    """The fewest pairs, or runs on each side, with which any of `family` tests can reject."""
+    return next(n for n in count(1) if family * smallest_p(n, paired) < ALPHA)
 
 
 def pairwise(results: Results) -> pd.DataFrame:
     """A rank test for each problem and ordered pair of algorithms.
 
-    `a12` above ½ favours `algorithm`. Holm's correction is given for two families:
-    `p_among_pairs` (all pairs on this problem) and `p_among_problems` (this pair on all problems).
+    `a12` above ½ favours `algorithm`. The columns of `judge` are given for two families:
+    `…_among_pairs` (all pairs on this problem) and `…_among_problems` (this pair on all problems).
     """
-    merits = summary.merits(results)
+    merits = measures.merits(results)
     rows = [
-        (first, second, problem, *rank_test(merits[first, problem], merits[second, problem]))
+        (first, second, problem, *compare(merits[first, problem], merits[second, problem]))
         for first, second in combinations(results.algorithms, 2)
         for problem in results.problems
     ]
-    tests = pd.DataFrame(rows, columns=["algorithm", "opponent", "problem", "p", "a12"])
-    tests = tests.astype({"p": float, "a12": float})
-    tests["p_among_pairs"] = tests.groupby("problem")["p"].transform(holm)
-    tests["p_among_problems"] = tests.groupby(["algorithm", "opponent"])["p"].transform(holm)
+    tests = pd.DataFrame(rows, columns=[*PAIR, "problem", *TEST]).astype(TEST)
+    for name, shared in {"pairs": ["problem"], "problems": PAIR}.items():
+        judged = [judge(family) for _, family in tests.groupby(shared)] or [judge(tests)]
+        tests = tests.join(pd.concat(judged).add_suffix(f"_among_{name}"))
     mirrored = tests.assign(algorithm=tests.opponent, opponent=tests.algorithm, a12=1 - tests.a12)
+    outcomes = ["outcome_among_pairs", "outcome_among_problems"]
+    mirrored[outcomes] = 0 - mirrored[outcomes]  # a plain minus would write a draw as -0
     return pd.concat([tests, mirrored], ignore_index=True)
 
 
+def by_instance(results: Results) -> pd.DataFrame:
+    """The effect sizes behind the tests on classes."""
+    merits = measures.merits(results)
+    rows = [
+        (first, second, problem, instance, rank_tests.a12(ours, theirs))
+        for first, second in combinations(results.algorithms, 2)
+        for problem in results.problems
+        if summary.is_class(results, problem)
+        for instance, ours, theirs in zip(
+            summary.instances(results, problem),
+            merits[first, problem],
+            merits[second, problem],
+            strict=True,
+        )
+    ]
+    return pd.DataFrame(rows, columns=[*PAIR, "problem", "instance", "a12"])
+
+
 def significant_outcomes(tests: pd.DataFrame, algorithm: str, opponent: str) -> pd.Series:
-    """1, 0 or -1 for each problem: significantly better, no significant difference, or worse."""
-    pair = tests[(tests.algorithm == algorithm) & (tests.opponent == opponent)].set_index("problem")
-    return (np.sign(pair.a12 - 0.5) * (pair.p_among_problems < ALPHA)).astype(int)
+    """For each problem: 1, 0 or -1 for a significant win, a draw or a loss; NaN if untold."""
+    pair = tests[(tests.algorithm == algorithm) & (tests.opponent == opponent)]
+    return pair.set_index("problem").outcome_among_problems
+
+
+def shortage(tests: pd.DataFrame, family: str = "") -> str:
+    """What the tests that cannot tell would need, as in "5 runs or 7 instances"; "" if nothing."""
+    untold = tests[tests[f"outcome{family}"].isna()]
+    counts = untold.groupby("unit")[f"needed{family}"].max()
+    return " or ".join(f"{number} {unit}" for unit, number in counts[::-1].items())
 
 
 def scores(results: Results, tests: pd.DataFrame) -> pd.DataFrame:
-    """Win-draw-lose of each ordered pair of algorithms, by medians and by significance."""
-    medians = summary.merit_grid(results)
+    """Win-draw-lose of each ordered pair of algorithms: by the table's figures, and by the tests.
+
+    The problems on which the test `cannot_tell` are no part of the second score.
+    """
+    figures = measures.merit_grid(results)
     rows = [
         (
             *pair,
-            summary.score(summary.outcomes(medians, *pair)),
-            summary.score(significant_outcomes(rows, *pair)),
+            summary.score(summary.outcomes(figures, *pair)),
+            summary.score(own.outcome_among_problems),
+            own.outcome_among_problems.isna().sum(),
         )
-        for pair, rows in tests.groupby(["algorithm", "opponent"], sort=False)
+        for pair, own in tests.groupby(PAIR, sort=False)
     ]
-    return pd.DataFrame(rows, columns=["algorithm", "opponent", "by_medians", "by_significance"])
+    return pd.DataFrame(rows, columns=[*PAIR, "by_medians", "by_significance", "cannot_tell"])
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """Demšar's comparison of algorithms over problems."""
+    """The comparison of algorithms over problems."""
 
     mean_ranks: pd.Series  # best (lowest) first
-    critical_difference: float  # Nemenyi's, at ALPHA
+    tests: pd.DataFrame  # a sign test for each pair, with Holm's correction in `p_holm`
     friedman_p: float  # NaN with fewer than three algorithms or two problems
 
     def cliques(self) -> list[tuple[float, float]]:
-        """The widest spans of mean ranks within which no difference is significant."""
-        ranks = self.mean_ranks.to_numpy()
-        ends = np.searchsorted(ranks, ranks + self.critical_difference, side="right") - 1
-        return [
-            (ranks[start], ranks[end])
-            for start, end in enumerate(ends)
-            if end > start and (start == 0 or end > ends[start - 1])
-        ]
+        """Spans of mean ranks, such that two algorithms that share none differ significantly."""
+        ranks, alike = self.mean_ranks, self.tests[self.tests.p_holm >= ALPHA]
+        ends = alike.opponent.map(ranks).groupby(alike.algorithm.map(ranks)).max()
+        return list(ends[ends > ends.cummax().shift(fill_value=0)].items())
 
 
 def ranking(merit: pd.DataFrame) -> Ranking:
     """Compare the rows, two or more, of a grid of merits."""
-    algorithms, problems = merit.shape
-    quantile = stats.studentized_range.ppf(1 - ALPHA, algorithms, np.inf) / np.sqrt(2)
-    difference = quantile * np.sqrt(algorithms * (algorithms + 1) / (6 * problems))
-    if algorithms < 3 or problems < 2:
+    ranks, rows = summary.mean_ranks(merit), []
+    for pair in combinations(ranks.index, 2):
+        outcomes = summary.outcomes(merit, *pair)
+        wins, losses = (outcomes > 0).sum(), (outcomes < 0).sum()
+        rows.append((*pair, wins, losses, rank_tests.sign_test(wins, losses)))
+    tests = pd.DataFrame(rows, columns=[*PAIR, "wins", "losses", "p"])
+    if merit.shape[0] < 3 or merit.shape[1] < 2:
         p = np.nan
     elif (merit.nunique() == 1).all():
         p = 1.0
     else:
-        p = stats.friedmanchisquare(*merit.to_numpy()).pvalue
-    return Ranking(summary.mean_ranks(merit), float(difference), float(p))
+        p = stats.friedmanchisquare(*merit.rank().to_numpy()).pvalue
+    return Ranking(ranks, tests.assign(p_holm=holm(tests.p)), float(p))
 
 
 def changes(before: Results, after: Results, cells: list[tuple[str, str]]) -> pd.DataFrame:
-    """Test the given cells of two experiments against each other, as one Holm family."""
-    old, new = summary.merits(before), summary.merits(after)
-    rows = [(*cell, *rank_test(new[cell], old[cell])) for cell in cells]
-    tests = pd.DataFrame(rows, columns=[*summary.CELL, "p", "a12"])
-    tests["p_holm"] = holm(tests.p)
-    tests["change"] = (np.sign(tests.a12 - 0.5) * (tests.p_holm < ALPHA)).astype(int)
-    return tests
+    """Test the given cells of two experiments against each other, as one family."""
+    old, new = measures.merits(before), measures.merits(after)
+    rows = [(*cell, *compare(new[cell], old[cell])) for cell in cells]
+    tests = pd.DataFrame(rows, columns=[*summary.CELL, *TEST])
+    return tests.join(judge(tests).rename(columns={"p": "p_holm"}))

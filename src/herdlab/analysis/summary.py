@@ -1,4 +1,6 @@
-"""The final values of an experiment, cell by cell."""
+"""The final values of an experiment as they are, cell by cell."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -7,11 +9,19 @@ from numpy.typing import ArrayLike
 from herdlab.experiments.storage.results import Results
 
 CELL = ["algorithm", "problem"]
+HUGE = 1e300
+SINGLE_MAX = float(np.finfo(np.float32).max)
 
 
-def samples(results: Results) -> dict[tuple[str, str], np.ndarray]:
-    """Final values by (algorithm, problem)."""
-    return {cell: runs.to_numpy(float) for cell, runs in results.runs.groupby(CELL)["value"]}
+def with_instances(results: Results) -> None:
+    """Fill in what `load` does not give yet."""
+    if "instance" not in results.runs:
+        for table in results.runs, results.traces, results.timings:
+            table.insert(2, "instance", "")
+        for entry in results.problems.values():
+            entry["instances"] = None
+            if isinstance(entry["target"], dict | str):
+                entry["target"] = entry["optimum"]
 
 
 def sense(results: Results, problem: str) -> int:
@@ -19,21 +29,54 @@ def sense(results: Results, problem: str) -> int:
     return 1 if results.problems[problem]["maximize"] else -1
 
 
-def merits(results: Results) -> dict[tuple[str, str], np.ndarray]:
-    """Final values by (algorithm, problem), signed so that higher is better."""
-    return {cell: sense(results, cell[1]) * values for cell, values in samples(results).items()}
+def instances(results: Results, problem: str) -> dict[str, dict[str, Any]]:
+    """The facts of each instance. A problem that is no class is its own instance, named ""."""
+    with_instances(results)
+    entry = results.problems[problem]
+    return entry["instances"] or {"": entry}
+
+
+def is_class(results: Results, problem: str) -> bool:
+    return len(instances(results, problem)) > 1
+
+
+def saturated(values: ArrayLike) -> np.ndarray:
+    """The values, with infinity for the largest floats: both stand for an infeasible point."""
+    values = np.asarray(values, float)
+    huge = (abs(values) >= HUGE) | (abs(values) == SINGLE_MAX)
+    return np.where(huge, np.copysign(np.inf, values), values)
+
+
+def finals(results: Results) -> pd.DataFrame:
+    """`results.runs`, with saturated values."""
+    with_instances(results)
+    return results.runs.assign(value=saturated(results.runs.value))
+
+
+def samples(results: Results) -> dict[tuple[str, str], np.ndarray]:
+    """Final values by (algorithm, problem)."""
+    return {cell: runs.to_numpy() for cell, runs in finals(results).groupby(CELL)["value"]}
 
 
 def quartiles(values: ArrayLike) -> np.ndarray:
-    """The three quartiles along the first axis; NaN next to an infinite value."""
+    """The three quartiles along the first axis. One that lies next to an infinite value is it."""
+    ordered = np.sort(np.asarray(values, float), axis=0)
+    places = np.array([0.25, 0.5, 0.75]) * (len(ordered) - 1)
+    low, high = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+    share = (places % 1).reshape(3, *[1] * (ordered.ndim - 1))
     with np.errstate(invalid="ignore"):
-        return np.quantile(np.asarray(values), (0.25, 0.5, 0.75), axis=0)
+        between = (1 - share) * low + share * high
+    return np.where(np.isinf(low) | (low == high), low, between)
+
+
+def as_grid(results: Results, cells: pd.Series) -> pd.DataFrame:
+    """Values by (algorithm, problem), with algorithms in rows and problems in columns."""
+    return cells.unstack().loc[list(results.algorithms), list(results.problems)]
 
 
 def grid(results: Results, statistic: str = "median") -> pd.DataFrame:
-    """One statistic (a pandas name), with algorithms in rows and problems in columns."""
-    cells = results.runs.groupby(CELL)["value"].agg(statistic).unstack()
-    return cells.loc[list(results.algorithms), list(results.problems)]
+    """One statistic of the final values, by its name in pandas."""
+    return as_grid(results, finals(results).groupby(CELL)["value"].agg(statistic))
 
 
 def merit_grid(results: Results, statistic: str = "median") -> pd.DataFrame:
@@ -42,10 +85,11 @@ def merit_grid(results: Results, statistic: str = "median") -> pd.DataFrame:
 
 
 def describe(results: Results) -> pd.DataFrame:
-    """A row for each cell: number of runs, mean, standard deviation and five-number summary."""
-    cells = results.runs.groupby(CELL, sort=False)["value"]
-    table = cells.agg(runs="size", mean="mean", sd="std", min="min", median="median", max="max")
-    return table.assign(q1=cells.quantile(0.25), q3=cells.quantile(0.75)).reset_index()
+    """A row for each cell and instance: runs, mean, standard deviation and five-number summary."""
+    groups = finals(results).groupby([*CELL, "instance"], sort=False)["value"]
+    table = groups.agg(runs="size", mean="mean", sd="std", min="min", median="median", max="max")
+    table[["q1", "median", "q3"]] = [quartiles(values) for _, values in groups]
+    return table.reset_index()
 
 
 def mean_ranks(merit: pd.DataFrame) -> pd.Series:

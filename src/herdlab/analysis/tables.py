@@ -1,30 +1,115 @@
-"""The summary table of an experiment, as CSV, Markdown and LaTeX, in the paper's layout."""
+"""The summary table of an experiment, and its files."""
 
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from herdlab.analysis import notation, summary
+from herdlab.analysis import latex, measures, notation, statistics, summary
+from herdlab.analysis.layout import BEATEN, Entry, Table
+from herdlab.analysis.measures import ERT
 from herdlab.analysis.notation import number
 from herdlab.analysis.published import Source
+from herdlab.analysis.scales import GAP, RELATIVE_GAP, VALUE
 from herdlab.experiments.storage.output import write_csv, write_text
 from herdlab.experiments.storage.results import Results
 
 OWN_INSTANCE = "†"
+DIRECTIONS = "↑ higher is better, ↓ lower is better."
+MEANINGS = {
+    VALUE: "Median final value (interquartile range).",
+    RELATIVE_GAP: "Gap %: median (interquartile range) of the distance to each instance's best "
+    "known value, in percent of it.",
+    GAP: "Gap: median (interquartile range) of the distance to each instance's best known value.",
+    ERT: "ERT: expected evaluations to reach the target (standard error), and the share of runs "
+    "that reach it.",
+}
 
 
-@dataclass(frozen=True)
-class Table:
-    """A table ready to be typeset: algorithms in rows, problems in columns."""
-
-    text: pd.DataFrame
-    best: set[tuple[str, str]]
-    marks: dict[str, str]  # by column: the better direction, and the mark of our own instances
-    caption: str
+def summary_table(results: Results, source: Source, tests: pd.DataFrame | None = None) -> Table:
+    """In the source's layout if there is one; else with dispersion and the tests' marks."""
+    if _follows(results, source):
+        return _as_published(results, source)
+    return _with_tests(results, statistics.pairwise(results) if tests is None else tests)
 
 
-def summary_table(results: Results, source: Source) -> Table:
+def _follows(results: Results, source: Source) -> bool:
+    names = {measure.name for measure in measures.measures(results).values()}
+    return bool(source.algorithms) and names == {VALUE}
+
+
+def _with_tests(results: Results, tests: pd.DataFrame) -> Table:
+    measure, merit = measures.measures(results), measures.merit_grid(results)
+    first = merit.eq(merit.max()).stack().to_dict()
+    worst = tests.fillna({"outcome_among_pairs": 0}).groupby(summary.CELL).outcome_among_pairs.min()
+    entries = {}
+    for cell in measures.cells(results).itertuples():
+        outcome = float(worst.get(cell.Index, 0))
+        bold, beaten = outcome > 0 and first[cell.Index], outcome < 0
+        entries[cell.Index] = Entry(estimate(cell), _detail(cell), bold, beaten)
+    marks = {
+        label: (f"{name} " if name != VALUE else "") + ("↑" if maximize else "↓")
+        for label, (name, maximize) in measure.items()
+    }
+    names = {name for name, _ in measure.values()}
+    sentences = [text for name, text in MEANINGS.items() if name in names]
+    sentences += [_design(results), DIRECTIONS, *_significance(results, tests)]
+    return Table(list(results.algorithms), marks, entries, " ".join(sentences))
+
+
+def estimate(cell: Any) -> str:
+    """The figure of a row of `measures.cells`."""
+    return number(np.round(cell.estimate) if cell.measure == ERT else cell.estimate)
+
+
+def _detail(cell: Any) -> str:
+    known = cell.runs > 1 and np.isfinite(cell.estimate) and not np.isnan(cell.spread)
+    whole = cell.measure == ERT or 100 <= cell.spread < 1e9
+    spread = f"({number(np.round(cell.spread) if whole else cell.spread)})" if known else ""
+    if cell.measure != ERT:
+        return spread
+    # 0% and 100% are kept for none and all.
+    percent = 100 * cell.successes / cell.runs
+    return f"{spread} {percent if percent in (0, 100) else np.clip(percent, 1, 99):.0f}%".strip()
+
+
+def _design(results: Results) -> str:
+    runs = results.runs.seed.nunique()
+    sizes = sorted({len(summary.instances(results, label)) for label in results.problems} - {1})
+    text = f"{runs} run{'s' * (runs != 1)}"
+    if sizes:
+        span = " to ".join(map(str, sorted({sizes[0], sizes[-1]})))
+        text += f" on each of a class's {span} instances"
+    if timed(results):
+        text += "; those limited by time are not repeatable"
+    return text + "."
+
+
+def timed(results: Results) -> list[str]:
+    """The problems whose runs are limited by `seconds`."""
+    return [label for label, entry in results.problems.items() if entry.get("seconds")]
+
+
+def _significance(results: Results, tests: pd.DataFrame) -> list[str]:
+    if tests.empty:
+        return []
+    names = {"runs": "Mann-Whitney", "instances": "Wilcoxon signed-rank, paired by instance"}
+    method = "; ".join(name for unit, name in names.items() if unit in set(tests.unit))
+    method += f"; {statistics.ALPHA:.0%} level on each problem"
+    method += ", with Holm's correction" * (len(results.algorithms) > 2)
+    sentences = [
+        f"Bold: significantly better than all others. {BEATEN} significantly worse than another "
+        f"({method})."
+    ]
+    if needed := statistics.shortage(tests, "_among_pairs"):
+        untold = tests.outcome_among_pairs.isna()
+        where = "" if untold.all() else f" on {tests.problem[untold].nunique()} of the problems"
+        sentences.append(f"The tests cannot tell{where}: that takes at least {needed}.")
+    return sentences
+
+
+def _as_published(results: Results, source: Source) -> Table:
     """Medians; or, against a source that gives means, mean ± sd with its rows beside ours."""
     statistic = source.statistic
     text = summary.grid(results, statistic).map(number)
@@ -34,6 +119,7 @@ def summary_table(results: Results, source: Source) -> Table:
         )
     merit = summary.merit_grid(results, statistic)
     best = merit.eq(merit.max()).stack()
+    entries = {cell: Entry(own, bold=best.get(cell, False)) for cell, own in text.stack().items()}
     own = [p for p in results.problems if source.own_instance(results, p)]
     marks = {
         label: ("↑" if problem["maximize"] else "↓") + (OWN_INSTANCE if label in own else "")
@@ -42,12 +128,11 @@ def summary_table(results: Results, source: Source) -> Table:
     runs = results.runs.seed.nunique()
     what = "Mean ± standard deviation" if statistic == "mean" else "Median"
     caption = (
-        f"{what} of {runs} run{'s' * (runs != 1)}; our best of each column is in bold. "
-        "↑ higher is better, ↓ lower is better."
+        f"{what} of {runs} run{'s' * (runs != 1)}; our best of each column is in bold. {DIRECTIONS}"
     )
     if own:
         caption += f" {OWN_INSTANCE} Our own instance: only ranks compare with the published table."
-    return Table(text, set(best.index[best]), marks, caption)
+    return Table(list(text.index), marks, entries, caption, may_turn=False)
 
 
 def _with_published_rows(text: pd.DataFrame, results: Results, source: Source) -> pd.DataFrame:
@@ -64,46 +149,27 @@ def _with_published_rows(text: pd.DataFrame, results: Results, source: Source) -
 
 
 def markdown(table: Table) -> str:
-    head = [f"{notation.markdown(label)} {mark}" for label, mark in table.marks.items()]
-    lines = [["Algorithm", *head], [":--"] + ["--:"] * len(head)]
-    for label, row in table.text.iterrows():
-        cells = [f"**{text}**" if (label, p) in table.best else text for p, text in row.items()]
-        lines.append([notation.markdown(label), *cells])
+    def cell(entry: Entry) -> str:
+        figure = f"**{entry.text}**" if entry.bold else entry.text
+        return " ".join(filter(None, [figure, entry.detail, BEATEN * entry.beaten]))
+
+    corner, columns, rows = table.arranged(table.is_long)
+    head = [f"{notation.markdown(label)} {mark}".strip() for label, mark in columns]
+    lines = [[corner, *head], [":--"] + ["--:"] * len(head)]
+    for (label, mark), entries in rows:
+        lines.append([f"{notation.markdown(label)} {mark}".strip(), *map(cell, entries)])
     return "".join(f"| {' | '.join(line)} |\n" for line in lines) + f"\n{table.caption}\n"
 
 
-def latex(table: Table) -> str:
-    head = [notation.latex(label) + notation.latex(mark) for label, mark in table.marks.items()]
-    lines = []
-    for label, row in table.text.iterrows():
-        cells = [
-            ("{\\boldmath%s}" if (label, p) in table.best else "%s") % notation.latex_numbers(text)
-            for p, text in row.items()
-        ]
-        lines.append(" & ".join([notation.latex(label), *cells]) + r" \\")
-    return "\n".join(
-        [
-            r"% To \input, with \usepackage{booktabs}. A caption:",
-            f"% {notation.latex(table.caption)}",
-            rf"\begin{{tabular}}{{l{'r' * len(head)}}}",
-            r"\toprule",
-            " & ".join(["Algorithm", *head]) + r" \\",
-            r"\midrule",
-            *lines,
-            r"\bottomrule",
-            "\\end{tabular}\n",
-        ]
-    )
-
-
 def numeric_table(results: Results, source: Source) -> pd.DataFrame:
-    """Our values of the summary table, at full precision."""
-    if source.statistic == "mean":
-        means, deviations = summary.grid(results, "mean"), summary.grid(results, "std")
-        table = pd.concat([means, deviations.add_suffix(" sd")], axis=1)
+    """Our figures of the summary table, at full precision."""
+    if source.statistic == "mean" and _follows(results, source):
+        parts = [summary.grid(results, "mean"), summary.grid(results, "std").add_suffix(" sd")]
     else:
-        table = summary.grid(results)
-    return table.reset_index(allow_duplicates=True)
+        cells = measures.cells(results)
+        rates = summary.as_grid(results, cells.successes / cells.runs).dropna(axis=1)
+        parts = [summary.as_grid(results, cells.estimate), rates.add_suffix(" success rate")]
+    return pd.concat(parts, axis=1).reset_index(allow_duplicates=True)
 
 
 def _score_lines(results: Results, source: Source) -> str:
@@ -117,8 +183,9 @@ def _score_lines(results: Results, source: Source) -> str:
 
 
 def write(results: Results, source: Source, folder: Path) -> None:
-    """Write table.csv, table.md and table.tex."""
+    """Write table.csv, table.md, table.tex and table_float.tex."""
     table = summary_table(results, source)
     write_csv(numeric_table(results, source), folder / "table.csv")
     write_text(markdown(table) + _score_lines(results, source), folder / "table.md")
-    write_text(latex(table), folder / "table.tex")
+    write_text(latex.tabulars(table), folder / "table.tex")
+    write_text(latex.floats(table, results.name), folder / "table_float.tex")

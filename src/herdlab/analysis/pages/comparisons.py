@@ -1,7 +1,7 @@
 """Two experiments against each other, and one algorithm against another."""
 
-from herdlab.analysis import statistics, summary
-from herdlab.analysis.notation import html, html_numbers, number
+from herdlab.analysis import measures, statistics, summary, tables
+from herdlab.analysis.notation import html, html_numbers
 from herdlab.analysis.pages import blocks
 from herdlab.analysis.pages.blocks import (
     Cell,
@@ -18,7 +18,14 @@ from herdlab.analysis.pages.page import Page
 from herdlab.analysis.published import settings
 from herdlab.experiments.storage.results import Results
 
-ARROWS = {1: "▲", 0: "", -1: "▼"}
+
+def _arrow(outcome: float) -> str:
+    return {1.0: "▲", 0.0: "", -1.0: "▼"}.get(outcome, "?")
+
+
+def _figures(results: Results) -> dict[tuple[str, str], str]:
+    cells = measures.cells(results).itertuples()
+    return {cell.Index: html_numbers(tables.estimate(cell)) for cell in cells}
 
 
 def _twins(masked: Results, plain: Results) -> list[tuple[str, str]]:
@@ -45,41 +52,39 @@ def masks(page: Page, plain: Results) -> Claim:
         why = f"No cell differs from one of {plain.name} in its mask alone."
         return Claim(Finding(claim, blocks.UNTESTED, why))
     tests = statistics.changes(plain, page.results, twins)
-    before, after = summary.grid(plain), summary.grid(page.results)
+    before, after = _figures(plain), _figures(page.results)
     rows, told = [], []
     for algorithm, own in tests.groupby("algorithm", sort=False):
         cells = [
             Cell(
-                text(
-                    "{} {}",
-                    html_numbers(number(after.loc[algorithm, test.problem])),
-                    ARROWS[test.change],
-                ),
-                tone(test.change),
-                html_numbers(number(before.loc[algorithm, test.problem])),
+                text("{} {}", after[algorithm, test.problem], _arrow(test.outcome)),
+                tone(test.outcome),
+                before[algorithm, test.problem],
                 f"A12 = {test.a12:.2f}, p = {test.p_holm:.2g}",
             )
             for test in own.itertuples()
         ]
         rows.append([html(algorithm), *cells])
-        changed = own[own.change != 0]
-        where = [text("{} {}", html(t.problem), ARROWS[t.change]) for t in changed.itertuples()]
+        changed = own[own.outcome.abs() == 1]
+        where = [text("{} {}", html(t.problem), _arrow(t.outcome)) for t in changed.itertuples()]
         told += [text("{} on {}", html(algorithm), listing(where))] if where else []
     evidence = text(
-        "<b>{} of {}</b> cells change significantly", (tests.change != 0).sum(), len(tests)
+        "<b>{} of {}</b> cells change significantly", (tests.outcome.abs() == 1).sum(), len(tests)
     )
     evidence += (
         text(" (▲ better, ▼ worse under masks): {}.", Html("; ").join(told)) if told else "."
     )
+    if needed := statistics.shortage(tests):
+        evidence += f" The tests cannot tell (?): that takes at least {needed}."
     caption = text(
-        "The median under masks above the median without. ▲ significantly better, ▼ significantly "
-        "worse: Mann-Whitney tests at 5%, with Holm's correction over all {} cells. Cells whose "
+        "The figure under masks above the one without. ▲ significantly better, ▼ significantly "
+        "worse: rank tests at 5%, with Holm's correction over all {} cells. Cells whose "
         "other settings differ between the two experiments are left out. {}",
         len(tests),
         page.data("changes", tests),
     )
     # One cell that changes refutes a claim about all of them.
-    verdict = blocks.FAILS if told else blocks.HOLDS
+    verdict = blocks.FAILS if told else blocks.UNTESTED if needed else blocks.HOLDS
     return Claim(
         Finding(claim, verdict, evidence),
         table(["", *map(html, tests.problem.unique())], rows, caption),
@@ -94,24 +99,28 @@ def challenge(page: Page, challenger: str, holder: str, wins: int, time_ratio: f
     new, old = html(challenger), html(holder)
     outcomes = statistics.significant_outcomes(page.tests, challenger, holder)
     won, lost = (outcomes.index[outcomes == kind] for kind in (1, -1))
-    ranks = summary.mean_ranks(summary.merit_grid(results))
+    ranks = summary.mean_ranks(measures.merit_grid(results))
     seconds = results.timings.groupby("algorithm").seconds.mean()
     ratio = seconds[challenger] / seconds[holder]
+    untold = outcomes.isna().sum()
+
+    def verdict(surely: bool, possibly: bool) -> str:
+        return blocks.verdict([surely] if surely == possibly else [])
 
     def share(problems: list[str]) -> Html:
-        return text(
-            "<b>{} of {}</b>: {}.", len(problems), len(outcomes), listing(map(html, problems), 12)
-        )
+        names = listing(map(html, problems), 12)
+        told = text("<b>{} of {}</b>: {}.", len(problems), len(outcomes), names)
+        return told + (f" On {untold}, the runs are too few to tell." if untold else "")
 
     return blocks.findings(
         Finding(
             text("{} is significantly better than {} on {} problems or more", new, old, wins),
-            blocks.verdict([len(won) >= wins]),
+            verdict(len(won) >= wins, len(won) + untold >= wins),
             share(won),
         ),
         Finding(
             text("{} is significantly worse on none", new),
-            blocks.verdict([lost.empty]),
+            verdict(lost.empty and not untold, lost.empty),
             share(lost),
         ),
         Finding(
@@ -138,18 +147,19 @@ def duel(page: Page, challenger: str, holder: str) -> Html:
     pair = tests[(tests.algorithm == challenger) & (tests.opponent == holder)]
     if pair.empty:
         return Html()
-    medians = summary.grid(results).loc[[challenger, holder]]
+    figures = _figures(results)
     outcomes = statistics.significant_outcomes(tests, challenger, holder)
     rows: list[list[str | Cell]] = [
-        [html(label), *(html_numbers(number(v)) for v in row)] for label, row in medians.iterrows()
+        [html(a), *(figures[a, p] for p in results.problems)] for a in (challenger, holder)
     ]
     effects = [
-        Cell(f"{t.a12:.2f} {ARROWS[outcome]}", tone(outcome), blocks.p_value(t.p_among_problems))
+        Cell(f"{t.a12:.2f} {_arrow(outcome)}", tone(outcome), blocks.p_value(t.p_among_problems))
         for t, outcome in zip(pair.itertuples(), outcomes, strict=True)
     ]
     caption = text(
-        "Medians, and A12: the chance that a run of {} beats one of {}. ▲ significantly better, "
-        "▼ significantly worse, with Holm's correction over the problems.",
+        "The figures of the summary table, and A12: the chance that a run of {} beats one of {}. "
+        "▲ significantly better, ▼ significantly worse, with Holm's correction over the "
+        "problems; ? too few runs to tell.",
         *map(html, (challenger, holder)),
     )
     return table(["", *map(html, results.problems)], [*rows, ["A12", *effects]], caption)

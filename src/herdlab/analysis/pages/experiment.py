@@ -1,31 +1,27 @@
-"""The sections of any experiment's page."""
+"""The sections of any experiment's page that describe its runs."""
 
 import re
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from herdlab.analysis import anytime, statistics, summary, tables
+from herdlab.analysis import anytime, measures, probes, summary, tables
+from herdlab.analysis import sweeps as swept
+from herdlab.analysis.layout import BEATEN, Entry, Heading, Table
 from herdlab.analysis.notation import html, html_numbers, number
-from herdlab.analysis.pages.blocks import (
-    Cell,
-    Html,
-    fold,
-    links,
-    listing,
-    note,
-    p_value,
-    stack,
-    table,
-    text,
-    tone,
-)
-from herdlab.analysis.pages.page import Page
+from herdlab.analysis.pages.blocks import Cell, Html, fold, links, listing, note, stack, table, text
+from herdlab.analysis.pages.page import PANELS_A_FIGURE, Page
+from herdlab.analysis.pages.significance import pairwise, ranks
 from herdlab.analysis.plots import experiment as plots
+from herdlab.analysis.plots import style
 from herdlab.analysis.plots import sweeps as sweep_plots
+from herdlab.analysis.scales import scales
 from herdlab.experiments.storage.results import Results
 
-ALONE = note("There is one algorithm, and nothing to compare it with.")
+__all__ = ["pairwise", "ranks"]  # a notebook finds every section here
+FILES = ["table.csv", "table.md", "table.tex", "table_float.tex", "runs.csv", "provenance.json"]
 
 
 def leaders(page: Page) -> Html:
@@ -33,76 +29,178 @@ def leaders(page: Page) -> Html:
     results = page.results
     sizes = len(results.algorithms), len(results.problems), results.runs.seed.nunique()
     size = text("Algorithms: {}. Problems: {}. Runs of each pair: {}.", *sizes)
-    ranks = summary.mean_ranks(summary.merit_grid(results))
-    best = listing(map(html, ranks.index[ranks == ranks.min()]))
-    lead = text(" Best mean rank: {} ({:.2f}).", best, ranks.min()) if len(ranks) > 1 else ""
-    return text("<p>{}{}</p>", size, lead)
+    if classes := [label for label in results.problems if summary.is_class(results, label)]:
+        counts = (text("{} ({})", html(c), len(summary.instances(results, c))) for c in classes)
+        size = text("{}, on each instance of {}.", size[:-1], listing(counts))
+    mean = summary.mean_ranks(measures.merit_grid(results))
+    best = listing(map(html, mean.index[mean == mean.min()]))
+    lead = text(" Best mean rank: {} ({:.2f}).", best, mean.min()) if len(mean) > 1 else ""
+    shown = text("<p>{}{}</p>", size, lead)
+    if timed := tables.timed(results):
+        where = "" if len(timed) == sizes[1] else text("On {}, ", listing(map(html, timed)))
+        shown += note(
+            text(
+                "{}{} algorithms are compared at equal time, so their evaluations differ. These "
+                "runs are not repeatable: they depend on the machine and its load.",
+                where,
+                "the" if where else "The",
+            )
+        )
+    return shown
+
+
+def _typeset(shown: Table, caption: str = "") -> Html:
+    def heading(heading: Heading) -> Html:
+        return text("{} {}", html(heading[0]), heading[1]).strip()
+
+    def cell(entry: Entry) -> Cell:
+        figure = html_numbers(entry.text + f" {BEATEN}" * entry.beaten)
+        return Cell(figure, "best" * bool(entry.bold), html_numbers(entry.detail))
+
+    corner, columns, rows = shown.arranged(shown.is_long)
+    body = [[heading(name), *map(cell, entries)] for name, entries in rows]
+    return table([corner, *map(heading, columns)], body, caption)
 
 
 def summary_table(page: Page) -> Html:
-    shown = tables.summary_table(page.results, page.source)
-    head = [text("{} {}", html(problem), mark) for problem, mark in shown.marks.items()]
-    rows = [
-        [html(label)]
-        + [Cell(html_numbers(v), "best" * ((label, p) in shown.best)) for p, v in row.items()]
-        for label, row in shown.text.iterrows()
-    ]
-    files = links(["table.csv", "table.md", "table.tex", "runs.csv", "provenance.json"])
-    described = page.data("summary", summary.describe(page.results))
-    caption = text("{}<br>{} · {}", shown.caption, files, described)
-    return table(["Algorithm", *head], rows, caption)
+    shown = tables.summary_table(page.results, page.source, page.tests)
+    details = (
+        page.data("estimates", page.estimates),
+        page.data("summary", summary.describe(page.results)),
+    )
+    return _typeset(shown, text("{}<br>{} · {} · {}", shown.caption, links(FILES), *details))
+
+
+def _section(title: str, content: Html) -> Html:
+    """A section that only some experiments have."""
+    return content and text('<h2 id="{0}">{0}</h2>{1}', title, content)
+
+
+def _file_name(words: str, taken: set[str]) -> str:
+    name = re.sub(r"\W", "_", words, flags=re.ASCII)
+    while name.lower() in taken:
+        name += "_"
+    taken.add(name.lower())
+    return name
 
 
 def sweep_figures(page: Page, results: Results) -> Html:
-    caption = "Median final value against {}, within the band of the quartiles."
-    return stack(
-        *(
-            page.figure(
-                re.sub(r"\W", "_", f"sweep_{side}_{parameter}"),
-                sweep_plots.sweep(results, side, parameter),
-                caption.format(parameter),
-            )
-            for side, parameter in sweep_plots.swept(results)
+    cells, shown, taken = measures.cells(results), [], set[str]()
+    for side, parameter in swept.swept(results):
+        panels = sweep_plots.panels(results, cells, side, parameter)
+        if (side, parameter) == ("problems", swept.SIZE):
+            fits = swept.scaling(results)
+            fitted = set(fits.problem)
+            shown.append(_scaling(page, results, [p for p in panels if p.title in fitted], fits))
+            panels = [panel for panel in panels if panel.title not in fitted]
+        caption = (
+            f"Against {parameter}: the median within the band of the quartiles or, with a target, "
+            "the expected running time within its standard error."
         )
+        name = _file_name(f"sweep_{side}_{parameter}", taken)
+        draw = partial(sweep_plots.sweep, results, side=side, parameter=parameter)
+        shown.append(page.figures(name, panels, draw, caption))
+    return stack(*filter(None, shown))
+
+
+def _scaling(
+    page: Page, results: Results, panels: list[sweep_plots.Panel], fits: pd.DataFrame
+) -> Html:
+    def cell(fit: Any) -> Cell:
+        if np.isnan(fit.exponent):
+            return Cell("–", below="successes at fewer than two sizes")
+        interval = f"{fit.low:.2f} to {fit.high:.2f}; " * (not np.isnan(fit.low))
+        below = f"{interval}n = {fit.smallest:.0f} to {fit.largest:.0f}"
+        return Cell(f"{fit.exponent:.2f}".replace("-", "−"), below=below.replace("-", "−"))
+
+    if not panels:
+        return Html()
+    rows = [
+        [html(p), *map(cell, own.itertuples())] for p, own in fits.groupby("problem", sort=False)
+    ]
+    caption = (
+        "Expected running time against n, with its standard error. A hollow mark has failed runs "
+        "behind it. Lines are fitted power laws; brackets hold the exponent's 95% interval."
     )
+    method = text(
+        "The exponent of n, its 95% interval, and the sizes that it was fitted to: those at which "
+        "some run succeeded. The interval covers the chance in the runs; it does not show that the "
+        "growth is a power law. {}",
+        page.data("scaling", fits),
+    )
+    draw = partial(sweep_plots.scaling, results, fits=fits)
+    figures = page.figures("scaling", panels, draw, caption, each=6)
+    return stack(figures, table(["", *map(html, results.algorithms)], rows, method))
 
 
 def sweeps(page: Page) -> Html:
-    """A section of its own, if anything is swept."""
-    figures = sweep_figures(page, page.results)
-    return figures and text('<h2 id="Sweeps">Sweeps</h2>{}', figures)
+    return _section("Sweeps", sweep_figures(page, page.results))
 
 
 def distributions(page: Page) -> Html:
+    results, runs = page.results, measures.runs(page.results)
     caption = "A dot is a run; the bar spans the quartiles, and the stroke is the median."
-    if infinite := np.isinf(page.results.runs.value).sum():
-        caption += f" Runs that end at an infinite value ({infinite}) are not drawn."
-    return page.figure("distributions", plots.distributions(page.results), caption)
+    if np.isinf(runs.hit.fillna(runs.scaled)).any():
+        caption += " × counts the runs that miss the target, or end at an infinite value."
+    fitting = style.PANELS_ACROSS * max(1, int(style.HEIGHT // plots.rows_height(results)))
+    return page.figures(
+        "distributions",
+        list(measures.measures(results).items()),
+        lambda own: plots.distributions(results, runs, dict(own)),
+        caption,
+        min(fitting, PANELS_A_FIGURE),
+    )
 
 
 def convergence(page: Page) -> Html:
-    caption = "The median run's value, within the band of the quartiles."
-    return page.figure("convergence", plots.convergence(page.results), caption)
+    results, curves = page.results, anytime.convergence(page.results)
+    return page.figures(
+        "convergence",
+        list(scales(results).items()),
+        lambda own: plots.convergence(results, curves, dict(own)),
+        "The median run's value, within the band of the quartiles.",
+    )
+
+
+def recorded(page: Page) -> Html:
+    """A figure for each probe."""
+    results, taken = page.results, set[str]()
+
+    def figures(name: str, curves: anytime.Curves) -> Html:
+        caption = f"The {name}: the median run, within the band of the quartiles."
+        if name.startswith("spread of"):
+            caption += " The spread is the standard deviation over the rows, averaged."
+        problems = {problem for _, problem in curves}
+        return page.figures(
+            _file_name(f"probe_{name}", taken),
+            [(problem, None) for problem in results.problems if problem in problems],
+            lambda own: plots.probe(results, name, curves, list(dict(own))),
+            caption,
+        )
+
+    return _section("Probes", stack(*(figures(*item) for item in probes.curves(results).items())))
 
 
 def running_times(page: Page) -> Html:
     """The ECDF of first hits, and the expected running time to each target."""
     results, hits = page.results, anytime.first_hits(page.results)
-    times = anytime.expected_running_time(hits)
-    rows = []
-    for (problem, target), own in times.groupby(["problem", "target"], sort=False):
+    times, rows = anytime.expected_running_time(hits), []
+    by_level: dict[tuple[str, str], list[Any]] = {}
+    for row in times.itertuples():
+        by_level.setdefault((row.problem, row.level), []).append(row)
+    for (problem, level), own in by_level.items():
+        target = Cell(html_numbers(number(own[0].target)), below=level)
         cells = [
             Cell(
-                f"{row.ert:,.0f}" if row.successes else "∞",
-                "best" * bool(row.successes and row.ert == own.ert.min()),
-                f"{row.successes} of {row.runs}",
+                f"{row.ert:,.0f}" if row.successes else "∞", below=f"{row.successes} of {row.runs}"
             )
-            for row in own.itertuples()
+            for row in own
         ]
-        rows.append([html(problem), html_numbers(number(target)), *cells])
+        rows.append([html(problem), target, *cells])
     caption = text(
         "Evaluations spent by all runs until they reach the target or end, divided by the number "
-        "that reach it (shown below). Lower is better. {}",
+        "that reach it (shown below). Lower is better. A target is not shown if it differs among "
+        "instances, or if no run was feasible. {}",
         page.data("expected_running_time", times),
     )
     shares = "The share of (run, target) pairs reached, with every problem weighing the same."
@@ -113,77 +211,15 @@ def running_times(page: Page) -> Html:
     )
 
 
-def _matrix(cells: dict[tuple[str, str], Cell], labels: list[str], caption: str = "") -> Html:
-    rows = [[html(row), *(cells.get((row, column), "") for column in labels)] for row in labels]
-    return table(["", *map(html, labels)], rows, caption)
-
-
-def _effects(tests: pd.DataFrame) -> dict[tuple[str, str], Cell]:
-    return {
-        (test.algorithm, test.opponent): Cell(
-            f"{test.a12:.2f}",
-            tone((test.a12 - 0.5) * (test.p_among_pairs < statistics.ALPHA)),
-            p_value(test.p_among_pairs),
-        )
-        for test in tests.itertuples()
-    }
-
-
-def pairwise(page: Page) -> Html:
-    """Win-draw-lose over all problems, then the effect sizes on each."""
-    labels, tests = list(page.results.algorithms), page.tests
-    if len(labels) == 1:
-        return ALONE
-    scores, totals = statistics.scores(page.results, tests), {}
-    for pair in scores.itertuples():
-        wins, _, losses = map(int, pair.by_significance.split("-"))
-        cell = Cell(pair.by_significance, tone(wins - losses), pair.by_medians)
-        totals[pair.algorithm, pair.opponent] = cell
-    files = page.data("scores", scores), page.data("pairwise", tests)
-    caption = text(
-        "Win-draw-lose of the row against the column: by significance, with Holm's correction over "
-        "the problems, and below it by medians. {} · {}",
-        *files,
-    )
-    meaning = (
-        "A12: the chance that a run of the row beats one of the column, ties counting half. "
-        "p has Holm's correction over all pairs on this problem; coloured cells are significant."
-    )
-    effects = [
-        fold(text("Effect sizes on {}", html(problem)), _matrix(_effects(own), labels, meaning))
-        for problem, own in tests.groupby("problem", sort=False)
-    ]
-    overall = _matrix(totals, labels, caption)
-    if len(page.results.problems) == 1:  # a family of one test would be no correction at all
-        return _matrix(_effects(tests), labels, text("{} {} · {}", meaning, *files))
-    return stack(overall, fold("Effect sizes, problem by problem", stack(*effects)))
-
-
-def ranks(page: Page) -> Html:
-    if len(page.results.algorithms) == 1:
-        return ALONE
-    ranking = statistics.ranking(summary.merit_grid(page.results))
-    caption = Html(
-        "A bar joins algorithms that Nemenyi's test does not tell apart at the 5% level."
-    )
-    if not np.isnan(ranking.friedman_p):
-        caption += text(" Friedman's test that all rank alike: {}.", p_value(ranking.friedman_p))
-    ranked = ranking.mean_ranks.rename("mean_rank").reset_index()
-    caption += " " + page.data("mean_ranks", ranked)
-    return page.figure("ranks", plots.critical_difference(page.results, ranking), caption)
-
-
 def times(page: Page) -> Html:
     timings, results = page.results.timings, page.results
     medians = timings.groupby(summary.CELL).seconds.median()
-    rows = [
-        [html(a), *(html_numbers(number(1e3 * medians[a, p])) for p in results.problems)]
-        for a in results.algorithms
-    ]
+    entries = {cell: Entry(number(1e3 * seconds)) for cell, seconds in medians.items()}
+    shown = Table(list(results.algorithms), dict.fromkeys(results.problems, ""), entries, "")
     caption = "A dot is the median over the runs of one problem. Compilation is not counted."
     return stack(
         page.figure(
             "times", plots.times(results), text("{} {}", caption, page.data("times", timings))
         ),
-        fold("Median CPU milliseconds a run", table(["", *map(html, results.problems)], rows)),
+        fold("Median CPU milliseconds a run", _typeset(shown)),
     )

@@ -1,16 +1,23 @@
 """The folder of a page: the results behind it, and the files that it shows."""
 
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from herdlab.analysis import agreement, published, statistics
+from herdlab.analysis import agreement, measures, published, statistics
 from herdlab.analysis.pages import blocks
 from herdlab.analysis.plots import style
 from herdlab.experiments.storage.output import write_csv
 from herdlab.experiments.storage.results import Results, load
+
+PIXELS_AN_INCH = 140
+PANELS_A_FIGURE, MOST_PANELS = 12, 120
+
+T = TypeVar("T")
 
 
 class Page:
@@ -36,15 +43,39 @@ class Page:
         return agreement.compare(self.results, self.source)
 
     @cached_property
+    def estimates(self) -> pd.DataFrame:
+        return measures.cells(self.results)
+
+    @cached_property
     def tests(self) -> pd.DataFrame:
         return statistics.pairwise(self.results)
 
     def figure(self, name: str, figure: Figure, caption: str) -> blocks.Html:
         """Save a figure as figures/NAME.png and .pdf, and show it."""
         style.save(figure, self.folder / "figures" / name)
-        return blocks.macro(
-            "figure", name, caption, round(100 * figure.get_figwidth() / style.WIDTH)
-        )
+        inches = figure.get_figwidth()
+        return blocks.macro("figure", name, caption, inches, round(PIXELS_AN_INCH * inches))
+
+    def figures(
+        self,
+        name: str,
+        panels: Sequence[tuple[str, T]],
+        draw: Callable[[list[tuple[str, T]]], Figure],
+        caption: str,
+        each: int = PANELS_A_FIGURE,
+    ) -> blocks.Html:
+        """Named panels as figures NAME, NAME_2 and so on; all but the first are folded away."""
+        shown, drawn = [], list(panels[:MOST_PANELS])
+        for number, start in enumerate(range(0, len(drawn), each), 1):
+            own = drawn[start : start + each]
+            figure = self.figure(name + f"_{number}" * (number > 1), draw(own), caption)
+            span = " to ".join(dict.fromkeys([own[0][0], own[-1][0]]))
+            shown.append(blocks.fold(span, figure) if number > 1 else figure)
+        if len(shown) > 2:
+            shown[1:] = [blocks.fold(f"{len(drawn) - each} more panels", blocks.stack(*shown[1:]))]
+        if len(panels) > len(drawn):
+            shown.append(blocks.note(f"Only the first {len(drawn)} of {len(panels)} are drawn."))
+        return blocks.stack(*shown)
 
     def data(self, name: str, table: pd.DataFrame) -> blocks.Html:
         """Save a table as statistics/NAME.csv, and link to it."""

@@ -35,7 +35,7 @@ def win_draw_lose(page: Page, table1: Page, link: str = "") -> Claim:
         "Over the functions run with the paper's settings, and below, over those of them on the "
         "paper's instances. Significance: Mann-Whitney tests at 5%, with Holm's correction over "
         "the functions. An outcome is contradicted when our medians give another one and the test "
-        "is significant. {}",
+        "is significant. Tests that cannot tell, for want of runs, are not counted. {}",
         page.data("published_scores", duels),
     )
     head = ["", "Published", "Ours, by medians", "Ours, by significance", "Contradicted on"]

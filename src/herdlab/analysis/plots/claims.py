@@ -10,6 +10,7 @@ from herdlab.analysis import agreement, notation
 from herdlab.analysis.claims import WAYS
 from herdlab.analysis.herding_law import INDEPENDENT
 from herdlab.analysis.plots import style
+from herdlab.analysis.plots.axes import fit_scale, log_scale
 from herdlab.experiments.storage.results import Results
 
 GUIDE: dict[str, Any] = {"color": style.FAINT, "linestyle": ":", "linewidth": 1.2}
@@ -24,21 +25,21 @@ def published_against_ours(results: Results, cells: pd.DataFrame) -> Figure:
         figure.suptitle("No cell can be compared with a published value.")
         return figure
     labels, colours = list(cells.algorithm.unique()), style.colours(results)
-    figure, axes = style.panels(cells.problem.nunique(), height=0.7 + 0.19 * len(labels))
+    figure, axes = style.panels(cells.problem.nunique(), height=0.5 + 0.15 * len(labels))
     for ax, (problem, column) in zip(axes, cells.groupby("problem", sort=False), strict=True):
         rows, shades = column.algorithm.map(labels.index), column.algorithm.map(colours).tolist()
         published = column.published.astype(float)
-        ax.hlines(rows, column.low, column.high, shades, linewidth=5, alpha=0.4)
-        ax.scatter(column.estimate, rows, 26, shades)
+        ax.hlines(rows, column.low, column.high, shades, linewidth=4, alpha=0.4)
+        ax.scatter(column.estimate, rows, 16, shades)
         for verdict, marker in {agreement.MATCHES: "|", agreement.DIFFERS: "x"}.items():
             chosen = column.verdict == verdict
             marks: dict[str, Any] = {
                 "color": style.INK,
-                "markersize": 9 if marker == "|" else 6,
-                "mew": 1.3,
+                "markersize": 7 if marker == "|" else 4.5,
+                "mew": 1.1,
             }
             ax.plot(published[chosen], rows[chosen], marker, label=f"published, {verdict}", **marks)
-        style.fit_scale(ax, "x", np.r_[column.low, column.high, published])
+        fit_scale(ax, "x", np.r_[column.low, column.high, published])
         ax.set_title(style.title(results, problem))
         style.label_rows(ax, labels)
     figure.supxlabel("Final value: our estimate (dot) and prediction interval (bar)")
@@ -49,7 +50,7 @@ def published_against_ours(results: Results, cells: pd.DataFrame) -> Figure:
 def herding_law(law: pd.DataFrame) -> Figure:
     """Discrepancy against the number of samples, a panel for each target."""
     colours = style.palette(law.sampler) | {INDEPENDENT: style.INK}
-    figure, axes = style.panels(law.target.nunique(), height=3, sharey=True)
+    figure, axes = style.panels(law.target.nunique(), height=2.2, sharey=True)
     for ax, (target, curves) in zip(axes, law.groupby("target", sort=False), strict=True):
         medians = curves.pivot_table("discrepancy", "samples", "sampler", "median")
         for sampler, colour in colours.items():
@@ -59,8 +60,8 @@ def herding_law(law: pd.DataFrame) -> Figure:
             guide = medians[INDEPENDENT].iloc[0] / 2 / ends**power
             ax.plot(ends, guide, **GUIDE)
             ax.annotate(name, (ends[1], guide[1]), (3, -3), textcoords="offset points")
-        style.log_scale(ax, "x")
-        style.log_scale(ax, "y")
+        log_scale(ax, "x")
+        log_scale(ax, "y")
         ax.set(title=f"{target.capitalize()} target · lower is better", xlabel="Samples $t$")
     axes[0].set_ylabel(r"Moment discrepancy $\|\mu - \tilde\mu^t\|$")
     style.legend(figure, colours)
@@ -70,7 +71,7 @@ def herding_law(law: pd.DataFrame) -> Figure:
 def discrepancy(results: Results, runs: pd.DataFrame, decaying: bool) -> Figure:
     """Each run's discrepancy against scaled time, a panel for each variant; dots mark onsets."""
     colours = style.palette(runs.variant)
-    figure, axes = style.panels(len(colours), columns=3, height=1.9, sharex=True, sharey=True)
+    figure, axes = style.panels(len(colours), columns=3, height=1.4, sharex=True, sharey=True)
     for ax, (variant, own) in zip(axes, runs.groupby("variant", sort=False), strict=True):
         for run in own.itertuples():
             record = results.records[run.algorithm, run.problem, run.seed]
@@ -81,8 +82,8 @@ def discrepancy(results: Results, runs: pd.DataFrame, decaying: bool) -> Figure:
             ax.plot(time[at], values[at], "o", color=style.INK, markersize=3, zorder=3)
         if not decaying:
             ax.axvline(own.claimed.iloc[0], **GUIDE)
-        style.log_scale(ax, "x")
-        style.log_scale(ax, "y")
+        log_scale(ax, "x")
+        log_scale(ax, "y")
         ax.set_title(notation.matplotlib(variant))
     figure.supxlabel(r"Generation $k\,/\,\tau$" if decaying else r"Generation $k \times \alpha$")
     figure.supylabel("Moment discrepancy (lower is better)")
@@ -92,7 +93,7 @@ def discrepancy(results: Results, runs: pd.DataFrame, decaying: bool) -> Figure:
 def last_improvements(runs: pd.DataFrame) -> Figure:
     """When each diverging run last improved, in units of the time at which it diverged."""
     colours = style.palette(runs.variant)
-    figure, (ax,) = style.panels(1, height=0.32 * len(colours))
+    figure, (ax,) = style.panels(1, height=0.24 * len(colours))
     for row, (variant, own) in enumerate(runs.groupby("variant", sort=False)):
         spread = row + np.linspace(-0.2, 0.2, len(own))
         ax.scatter(
@@ -109,7 +110,7 @@ def last_improvements(runs: pd.DataFrame) -> Figure:
 def scores(duels: pd.DataFrame) -> Figure:
     """Wins, draws and losses as stacked bars, a panel for each opponent."""
     pairs = duels.groupby(["algorithm", "opponent"], sort=False)
-    figure, axes = style.panels(len(pairs), height=1.3)
+    figure, axes = style.panels(len(pairs), height=0.9)
     for ax, (pair, duel) in zip(axes, pairs, strict=True):
         start = np.zeros(len(WAYS))
         for outcome, (name, colour) in OUTCOMES.items():

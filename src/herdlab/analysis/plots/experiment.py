@@ -2,92 +2,132 @@
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.figure import Figure
 
-from herdlab.analysis import anytime, notation, summary
+from herdlab.analysis import anytime, summary
+from herdlab.analysis.measures import AXES, ERT, Measure
 from herdlab.analysis.plots import style
+from herdlab.analysis.plots.axes import fit_scale, log_scale
+from herdlab.analysis.scales import VALUE, Scale
 from herdlab.analysis.statistics import Ranking
 from herdlab.experiments.storage.results import Results
 
+ROW = 0.15  # inches
+MOST_VECTOR_DOTS = 5000  # more would make a PDF slow to open
+SHORT_LABEL = 20  # longer ones leave no room for a panel in a column
 
-def distributions(results: Results) -> Figure:
-    """Every run's final value, with the median and quartiles; a panel for each problem."""
+
+def rows_height(results: Results) -> float:
+    """Of a panel with a row for each algorithm."""
+    return 0.55 + ROW * len(results.algorithms)
+
+
+def _rows_width(results: Results, panels: int = 1) -> float:
+    short = max(map(len, results.algorithms)) <= SHORT_LABEL
+    return style.width_for(panels) if short else style.WIDTH
+
+
+def distributions(results: Results, runs: pd.DataFrame, shown: dict[str, Measure]) -> Figure:
+    """Each of `measures.runs`, with the median and quartiles; a panel for each problem `shown`."""
     labels, colours = list(results.algorithms), style.colours(results)
-    figure, axes = style.panels(len(results.problems), height=0.7 + 0.19 * len(labels))
-    runs = results.runs.assign(row=results.runs.algorithm.map(labels.index))
-    # Runs are spread by seed, not at random, so that the same runs give the same figure.
-    runs["offset"] = runs.row + 0.5 * (runs.seed + 0.5) / (runs.seed.max() + 1) - 0.25
-    described = summary.describe(results).replace([np.inf, -np.inf], np.nan)
-    for ax, problem in zip(axes, results.problems, strict=True):
-        shown = runs[(runs.problem == problem) & np.isfinite(runs.value)]
-        cells = described[described.problem == problem]
-        rows = cells.algorithm.map(labels.index)
-        ax.hlines(rows, cells.q1, cells.q3, "#dde1e6", linewidth=11, zorder=0)
-        if len(shown):
-            dots = {"palette": colours, "s": 11, "linewidth": 0, "legend": False}
-            sns.scatterplot(shown, x="value", y="offset", hue="algorithm", ax=ax, **dots)
-        ax.plot(cells["median"], rows, "|", color=style.INK, markersize=10)
-        style.fit_scale(ax, "x", shown.value)
-        ax.set(title=style.title(results, problem), xlabel="", ylabel="")
+    width = _rows_width(results, len(shown))
+    figure, axes = style.panels(len(shown), height=rows_height(results), width=width)
+    for ax, (problem, measure) in zip(axes, shown.items(), strict=True):
+        own = runs[runs.problem == problem]
+        values = own.hit if measure.name == ERT else own.scaled
+        for row, label in enumerate(labels):
+            dots = values[own.algorithm == label].to_numpy()
+            finite, quartiles = np.isfinite(dots), summary.quartiles(dots)
+            # Runs are spread in their order, not at random, so the same runs give the same figure.
+            heights = row + 0.5 * (np.arange(len(dots)) + 0.5) / len(dots) - 0.25
+            marks = {"color": colours[label], "rasterized": len(own) > MOST_VECTOR_DOTS}
+            ax.plot(dots[finite], heights[finite], "o", markersize=2.2, mew=0, **marks)
+            if finite.any():
+                low, _, high = quartiles.clip(dots[finite].min(), dots[finite].max())
+                ax.hlines(row, low, high, "#dde1e6", linewidth=8, zorder=0)
+            if np.isfinite(quartiles[1]):
+                ax.plot(quartiles[1], row, "|", color=style.INK, markersize=8)
+            if not finite.all():
+                edge = ax.get_yaxis_transform()
+                ax.text(1.01, row, f"×{(~finite).sum()}", transform=edge, va="center", size=7)
+        fit_scale(ax, "x", values, 1.5 if measure.name == ERT else 2)
+        ax.set_title(style.title(results, problem, maximize=measure.maximize))
         style.label_rows(ax, labels)
-    figure.supxlabel("Final value")
+    style.name_axes(figure, "x", [AXES[measure.name] for measure in shown.values()])
     return figure
 
 
-def convergence(results: Results) -> Figure:
-    """The value reached against evaluations: medians within quartile bands."""
-    curves, colours = anytime.convergence(results), style.colours(results)
-    figure, axes = style.panels(len(results.problems))
-    for ax, problem in zip(axes, results.problems, strict=True):
-        for algorithm, colour in colours.items():
-            style.band(ax, *curves[algorithm, problem], colour)
-        ax.set_xlim(1, 1.1 * max(curves[a, problem][0][-1] for a in colours))
-        style.log_scale(ax, "x")
-        # A log scale flattens the high values, which are the ones that matter in a maximisation.
-        decades = 4 if results.problems[problem]["maximize"] else 2
-        style.fit_scale(ax, "y", np.hstack([curves[a, problem][1] for a in colours]), decades)
-        ax.set_title(style.title(results, problem))
-    figure.supxlabel("Evaluations")
-    figure.supylabel("Value reached")
+def _curves(results: Results, curves: anytime.Curves, decades: dict[str, float]) -> Figure:
+    """Medians within quartile bands against evaluations; a panel for each problem of `decades`."""
+    drawn = {a for a, problem in curves if problem in decades}
+    colours = {a: colour for a, colour in style.colours(results).items() if a in drawn}
+    figure, axes = style.panels(len(decades), width=style.width_for(len(decades)))
+    for ax, problem in zip(axes, decades, strict=True):
+        own = {a: curves[a, problem] for a in colours if (a, problem) in curves}
+        for algorithm, curve in own.items():
+            style.band(ax, *curve, colours[algorithm])
+        counts, values = (np.hstack(parts) for parts in zip(*own.values(), strict=True))
+        ax.set_xlim(counts.min(), 1.1 * counts.max())
+        log_scale(ax, "x")
+        fit_scale(ax, "y", values, decades[problem])
+        if not np.isfinite(values[1]).any():
+            style.remark(ax, "No finite median")
+    style.name_axes(figure, "x", ["Evaluations"] * len(axes))
     style.legend(figure, colours)
+    return figure
+
+
+def convergence(results: Results, curves: anytime.Curves, shown: dict[str, Scale]) -> Figure:
+    """The value reached against evaluations."""
+    # A log scale flattens the high values, which are the ones that matter in a maximisation.
+    figure = _curves(results, curves, {p: 4 if s.maximize else 2 for p, s in shown.items()})
+    for ax, (problem, scale) in zip(figure.axes, shown.items(), strict=True):
+        ax.set_title(style.title(results, problem, maximize=scale.maximize))
+    names = [AXES[s.name] if s.name != VALUE else "Value reached" for s in shown.values()]
+    style.name_axes(figure, "y", names)
+    return figure
+
+
+def probe(results: Results, name: str, curves: anytime.Curves, problems: list[str]) -> Figure:
+    figure = _curves(results, curves, dict.fromkeys(problems, 2))
+    for ax, problem in zip(figure.axes, problems, strict=True):
+        ax.set_title(style.wrapped(problem, 22))
+    style.name_axes(figure, "y", [style.wrapped(name, 28)] * len(problems))
     return figure
 
 
 def ecdf(results: Results, hits: pd.DataFrame) -> Figure:
     """The share of targets reached against evaluations, over all problems."""
     colours, at = style.colours(results), anytime.checkpoints(results.runs.evaluations.max())
-    figure, (ax,) = style.panels(1, height=3.2)
+    figure, (ax,) = style.panels(1, height=1.9, width=_rows_width(results))
     for algorithm, own in hits.groupby("algorithm", sort=False):
         ax.plot(at, anytime.ecdf(own, at), color=colours[algorithm], drawstyle="steps-post")
-    style.log_scale(ax, "x")
-    ax.set(xlabel="Evaluations", ylabel="Share of targets reached (higher is better)")
-    ax.set_ylim(-0.02, 1.02)
+    log_scale(ax, "x")
+    ax.set(xlabel="Evaluations", ylabel="Share of targets reached", ylim=(-0.02, 1.02))
     style.legend(figure, colours)
     return figure
 
 
-def critical_difference(results: Results, ranking: Ranking) -> Figure:
-    """Mean ranks, with a bar over each group that Nemenyi's test cannot tell apart."""
+def mean_ranks(results: Results, ranking: Ranking) -> Figure:
+    """Mean ranks, with bars over the algorithms that the tests do not tell apart."""
     ranks, cliques, colours = ranking.mean_ranks, ranking.cliques(), style.colours(results)
     count, left = len(ranks), (len(ranks) + 1) // 2
     depth = 0.5 * len(cliques) + left + 0.8
-    figure, (ax,) = style.panels(1, height=0.24 * depth + 0.2)
+    narrow = count <= 5 and max(map(len, ranks.index)) <= SHORT_LABEL / 2
+    figure, (ax,) = style.panels(1, height=0.17 * depth, width=style.width_for(1 if narrow else 2))
     for place, (label, rank) in enumerate(ranks.items()):
         side, row = (-1, place) if place < left else (1, count - 1 - place)
         edge, y = 1 if side < 0 else count, 0.5 * len(cliques) + 1.2 + row
         ax.plot([rank, rank, edge], [0, y, y], color=colours[label], clip_on=False)
-        text = f"{notation.matplotlib(label)}  {rank:.2f}"
+        text = f"{style.wrapped(label, style.ROW_LETTERS, 1)}  {rank:.2f}"
         align = "right" if side < 0 else "left"
         ax.annotate(
-            text, (edge, y), (side / 2, 0), "data", "offset fontsize", ha=align, va="center"
+            text, (edge, y), (side / 2, 0), "data", "offset fontsize", ha=align, va="center", size=7
         )
     for row, clique in enumerate(cliques, 1):
-        ax.plot(clique, [0.5 * row] * 2, color=style.INK, linewidth=3, marker="|", clip_on=False)
-    ax.set(xlim=(1, count), ylim=(depth, 0), yticks=[], xticks=range(1, count + 1, 1 + count // 20))
-    ax.set_xlabel(
-        f"Mean rank (lower is better); critical difference {ranking.critical_difference:.2f}"
-    )
+        ax.plot(clique, [0.5 * row] * 2, color=style.INK, linewidth=2, marker="|", clip_on=False)
+    ax.set(xlim=(1, count), ylim=(depth, 0), yticks=[], xticks=range(1, count + 1, 1 + count // 12))
+    ax.set_xlabel("Mean rank (lower is better)")
     ax.xaxis.set(ticks_position="top", label_position="top")
     ax.spines[["left", "bottom"]].set_visible(False)
     ax.spines["top"].set_visible(True)
@@ -96,13 +136,12 @@ def critical_difference(results: Results, ranking: Ranking) -> Figure:
 
 def times(results: Results) -> Figure:
     """CPU time of a run: a dot for each problem's median."""
-    labels = list(results.algorithms)
-    medians = results.timings.groupby(summary.CELL).seconds.median().reset_index()
-    medians["row"] = medians.algorithm.map(labels.index)
-    figure, (ax,) = style.panels(1, height=0.24 * len(labels))
-    dots = {"palette": style.colours(results), "alpha": 0.8, "legend": False}
-    sns.scatterplot(medians, x="seconds", y="row", hue="algorithm", ax=ax, **dots)
-    style.fit_scale(ax, "x", medians.seconds)
-    style.label_rows(ax, labels)
-    ax.set(xlabel="CPU seconds a run (lower is better)", ylabel="")
+    medians = results.timings.groupby(summary.CELL).seconds.median()
+    colours, height = style.colours(results), rows_height(results) - 0.5
+    figure, (ax,) = style.panels(1, height=height, width=_rows_width(results))
+    for row, (label, colour) in enumerate(colours.items()):
+        ax.scatter(medians[label], [row] * len(medians[label]), 14, color=colour, alpha=0.8, lw=0)
+    fit_scale(ax, "x", medians)
+    style.label_rows(ax, list(colours))
+    ax.set_xlabel("CPU seconds a run")
     return figure

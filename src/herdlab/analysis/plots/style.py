@@ -1,6 +1,7 @@
-"""What all figures share: colours, panels, axes and files."""
+"""What all figures share: sizes, colours, panels and files."""
 
 import math
+import textwrap
 import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -8,15 +9,19 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from herdlab.analysis import notation
+from herdlab.analysis.plots.axes import drawable
 from herdlab.experiments.storage.output import atomic
 from herdlab.experiments.storage.results import Results
 
-WIDTH = 10  # inches
+# Figures are made at the size at which a two-column paper prints them. In inches:
+COLUMN, WIDTH, HEIGHT = 3.33, 7.0, 8.5
+PANELS_ACROSS = 4
+ROW_LETTERS = 40
+MARKERS = "osD^vP<>X*"
 INK, FAINT = "#1d2733", "#8a94a0"
 # From Paul Tol's muted and vibrant schemes and Okabe and Ito's, all made for colour-blind readers.
 COLOURS = {
@@ -44,23 +49,23 @@ SPARE_COLOURS = ["#000000", *list(COLOURS.values())[:9]]
 
 mpl.rcParams.update(
     {
-        "font.size": 9,
-        "axes.titlesize": 10,
+        "font.size": 8,
+        "axes.titlesize": 8,
         "axes.titlelocation": "left",
         "axes.edgecolor": FAINT,
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.formatter.useoffset": False,
-        "axes.formatter.limits": (-4, 6),
+        "axes.formatter.limits": (-3, 5),
         "xtick.color": FAINT,
         "ytick.color": FAINT,
         "xtick.labelcolor": INK,
         "ytick.labelcolor": INK,
-        "xtick.labelsize": 8,
-        "ytick.labelsize": 8,
-        "figure.labelsize": 10,
+        "xtick.labelsize": 7,
+        "ytick.labelsize": 7,
+        "figure.labelsize": 8,
         "legend.frameon": False,
-        "lines.linewidth": 1.4,
+        "lines.linewidth": 1.2,
         "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     }
 )
@@ -99,13 +104,16 @@ def colours(results: Results) -> dict[str, Any]:
 
 
 def panels(
-    count: int, columns: int = 4, height: float = 2.2, **shared: Any
+    count: int,
+    columns: int = PANELS_ACROSS,
+    height: float = 1.7,
+    width: float = WIDTH,
+    **shared: Any,
 ) -> tuple[Figure, list[Axes]]:
     """A figure of `count` panels, each `height` inches high."""
     columns = min(columns, count)
     rows = math.ceil(count / columns)
-    size = WIDTH if count > 1 else 0.7 * WIDTH, rows * height + 0.8
-    figure = Figure(figsize=size, layout="constrained")
+    figure = Figure(figsize=(width, rows * height + 0.6), layout="constrained")
     axes: list[Axes] = []
     for index in range(count):
         links = {key: axes[0] for key, on in shared.items() if on and axes}
@@ -113,68 +121,87 @@ def panels(
     return figure, axes
 
 
-def title(results: Results, problem: str, label: str = "") -> str:
-    better = "higher" if results.problems[problem]["maximize"] else "lower"
-    crowded = max(map(len, results.problems)) > 10  # it would run into the next panel
+def width_for(count: int) -> float:
+    """One panel takes a column, and more take the page."""
+    return COLUMN if count == 1 else WIDTH
+
+
+def wrapped(label: str, letters: int, lines: int = 3) -> str:
+    """A label in matplotlib's notation. One that is too long even so loses its middle."""
+    if len(label) > letters * lines:
+        kept = letters * lines // 2 - 1
+        label = f"{label[:kept]}…{label[-kept:]}"
+    return "\n".join(map(notation.matplotlib, textwrap.wrap(label, letters)))
+
+
+def title(results: Results, problem: str, label: str = "", maximize: bool | None = None) -> str:
+    higher = results.problems[problem]["maximize"] if maximize is None else maximize
+    crowded = max(map(len, results.problems)) > 5  # it would run into the next panel
     separator = "\n" if crowded else " · "
-    return f"{notation.matplotlib(label or problem)}{separator}{better} is better"
+    return f"{wrapped(label or problem, 22)}{separator}{'higher' if higher else 'lower'} is better"
 
 
-def log_scale(ax: Axes, axis: str) -> None:
-    ax.set(**{f"{axis}scale": "log"})
-    getattr(ax, f"{axis}axis").set_minor_locator(ticker.NullLocator())  # slow to draw
-
-
-def fit_scale(ax: Axes, axis: str, values: Any, decades: float = 2) -> None:
-    """Make an axis logarithmic if its values are not negative and span `decades`."""
-    finite = np.asarray(values, float)[np.isfinite(values)]
-    positive = finite[finite > 0]
-    if not len(positive) or finite.min() < 0 or positive.max() < 10**decades * positive.min():
-        getattr(ax, f"{axis}axis").set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
-    elif finite.min() > 0:
-        log_scale(ax, axis)
-    else:  # linear near 0, so that an exact 0 stays in sight
-        threshold = 10 ** math.floor(math.log10(positive.min()))
-        gap = math.log10(positive.max() / threshold) / 8
-        getattr(ax, f"set_{axis}scale")("symlog", linthresh=threshold, linscale=gap)
-        getattr(ax, f"{axis}axis").get_major_locator().set_params(numticks=5)
+def name_axes(figure: Figure, axis: str, names: Sequence[str]) -> None:
+    """One name for each panel's axis, written once if they agree."""
+    if len(set(names)) == 1 < len(names):
+        getattr(figure, f"sup{axis}label")(names[0])
+    else:
+        for ax, name in zip(figure.axes, names, strict=True):
+            ax.set(**{f"{axis}label": name})
 
 
 def band(ax: Axes, x: Any, quartiles: np.ndarray, colour: Any, **line: Any) -> None:
     """A median line within its interquartile band."""
-    low, median, high = np.where(np.isfinite(quartiles), quartiles, np.nan)
+    low, median, high = drawable(quartiles)
     ax.fill_between(x, low, high, color=colour, alpha=0.16, linewidth=0)
     ax.plot(x, median, color=colour, **line)
 
 
-def legend(figure: Figure, colours: dict[str, Any]) -> None:
-    handles = [mpl.lines.Line2D([], [], color=colour, linewidth=3) for colour in colours.values()]
-    longest = max(len(label) for label in colours)
-    rows = math.ceil(len(colours) / max(1, figure.get_figwidth() // (0.45 + 0.065 * longest)))
-    columns = math.ceil(len(colours) / rows)
-    names = [notation.matplotlib(label) for label in colours]
+def remark(ax: Axes, text: str) -> None:
+    """Say why a panel is empty."""
+    ax.text(0.5, 0.5, text, transform=ax.transAxes, ha="center", va="center", color=FAINT)
+
+
+def markers(labels: Iterable[str]) -> dict[str, str]:
+    """Shapes that tell lines apart in grey print too."""
+    return {label: MARKERS[place % len(MARKERS)] for place, label in enumerate(labels)}
+
+
+def legend(figure: Figure, colours: dict[str, Any], shapes: dict[str, str] | None = None) -> None:
+    handles = [
+        mpl.lines.Line2D([], [], color=colour, marker=shapes[label], markersize=4)
+        if shapes
+        else mpl.lines.Line2D([], [], color=colour, linewidth=3)
+        for label, colour in colours.items()
+    ]
+    letters = int(13 * figure.get_figwidth())
+    longest = min(letters, max(len(label) for label in colours))
+    rows = math.ceil(len(colours) / max(1, figure.get_figwidth() // (0.38 + 0.064 * longest)))
+    names = [wrapped(label, letters) for label in colours]
     figure.legend(
         handles,
         names,
         loc="outside upper center",
-        ncols=columns,
+        ncols=math.ceil(len(colours) / rows),
         handlelength=1.2,
+        handletextpad=0.5,
         columnspacing=1.2,
     )
-    figure.set_figheight(figure.get_figheight() + 0.2 * (rows - 1))
+    lines = rows + sum(name.count("\n") for name in names)
+    figure.set_figheight(figure.get_figheight() + 0.17 * (lines - 1))
 
 
 def label_rows(ax: Axes, labels: Sequence[str]) -> None:
     """Name the rows 0, 1, … from the top down; in a grid, only in the first column."""
     named = labels if ax.get_subplotspec().is_first_col() else []  # type: ignore[union-attr]
-    ax.set_yticks(range(len(named)), [notation.matplotlib(label) for label in named])
+    ax.set_yticks(range(len(named)), [wrapped(label, ROW_LETTERS, 1) for label in named])
     ax.set_ylim(len(labels) - 0.5, -0.5)
 
 
 def save(figure: Figure, stem: Path) -> None:
     """Write STEM.png and STEM.pdf."""
     with atomic(stem.with_suffix(".png")) as path:
-        figure.savefig(path, dpi=150, metadata={"Software": None})
+        figure.savefig(path, dpi=220, metadata={"Software": None})
     figure.set_layout_engine("none")  # laying out costs as much as drawing: keep the first
     with atomic(stem.with_suffix(".pdf")) as path:
         figure.savefig(path, metadata={"CreationDate": None})

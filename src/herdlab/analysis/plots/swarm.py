@@ -25,9 +25,9 @@ class Flight:
 
 def first_flight(results: Results) -> Flight | None:
     """The first run that recorded its positions in two dimensions."""
-    for (_, label, _), record in results.records.items():
+    for (_, label, *_), record in results.records.items():
         entry = results.problems[label]
-        if "positions" in record and entry["n"] == 2:
+        if "positions" in record and entry["n"] == 2 and not entry.get("instances"):
             function = herdlab.problem(entry["name"], **entry["parameters"])
             box = np.min(function.bounds), np.max(function.bounds)
             axis = np.linspace(*box, RESOLUTION)
@@ -39,12 +39,12 @@ def first_flight(results: Results) -> Flight | None:
 def snapshots(flight: Flight) -> Figure:
     """The particles at a few generations, over the landscape (darker is higher)."""
     last = len(flight.generations) - 1
-    figure, axes = style.panels(SNAPSHOTS, height=1.9, sharey=True)
+    figure, axes = style.panels(SNAPSHOTS, height=1.4, sharey=True)
     for ax, share in zip(axes, np.linspace(0, 1, SNAPSHOTS) ** 2, strict=True):
         at = round(share * last)
         ax.imshow(flight.heights, SHADES, origin="lower", extent=(*flight.box, *flight.box))
         x, y = flight.positions[at].T
-        ax.scatter(x, y, 26, style.COLOURS["PSO"], edgecolors="white")
+        ax.scatter(x, y, 16, style.COLOURS["PSO"], edgecolors="white")
         ax.set(title=f"Generation {flight.generations[at]:.0f}", xlabel="$x_1$")
         ax.set(xlim=flight.box, ylim=flight.box)
     axes[0].set_ylabel("$x_2$")

@@ -1,80 +1,151 @@
-"""Final values against a swept parameter."""
+"""The table's figures against a swept parameter, and the growth of running times with n."""
 
-from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
+from matplotlib import ticker
 from matplotlib.figure import Figure
 
-from herdlab.analysis import notation, summary
+from herdlab.analysis import notation, sweeps
+from herdlab.analysis.measures import AXES, ERT
 from herdlab.analysis.plots import style
+from herdlab.analysis.plots.axes import drawable, fit_scale, log_scale
+from herdlab.analysis.scales import VALUE
 from herdlab.experiments.storage.results import Results
 
-Series = dict[str, list[tuple[Any, str]]]  # name -> (value of the parameter, label) along it
+ACROSS = 3
+MOST_TICKS = 7
 
 
-def swept(results: Results) -> list[tuple[str, str]]:
-    """Each sweep, as ("algorithms" or "problems", parameter)."""
-    found = (
-        (side, parameter)
-        for side in ("algorithms", "problems")
-        for entry in getattr(results, side).values()
-        for parameter in (entry["sweep"] or {}).get("values", ())
-    )
-    return list(dict.fromkeys(found))
+class Panel(NamedTuple):
+    title: str
+    lines: dict[str, pd.DataFrame]  # rows of `measures.cells`, with the parameter's value in `x`
 
 
-def series(entries: dict[str, dict[str, Any]], parameter: str) -> Series:
-    """Group the entries that differ only in `parameter`."""
-    groups = defaultdict(list)
-    for label, entry in entries.items():
-        values = dict((entry["sweep"] or {}).get("values", {}))
-        if parameter in values:
-            value = values.pop(parameter)
-            others = ", ".join(f"{key}={other}" for key, other in values.items())
-            groups[entry["sweep"]["label"] + (f" ({others})" if others else "")].append(
-                (value, label)
-            )
-    return groups
-
-
-def sweep(results: Results, side: str, parameter: str) -> Figure:
-    """Medians within quartile bands: a line for each algorithm, a panel for each problem."""
-    groups = series(getattr(results, side), parameter)
-    # panel -> line -> (value, cell) along it
+def panels(results: Results, cells: pd.DataFrame, side: str, parameter: str) -> list[Panel]:
+    """A line for each algorithm and a panel for each problem, either without the parameter."""
+    groups = sweeps.series(getattr(results, side), parameter)
     if side == "algorithms":
-        colours = style.shades({name: style.family(results, groups[name][0][1]) for name in groups})
-        lines = {
+        found = {
             problem: {name: [(v, (a, problem)) for v, a in along] for name, along in groups.items()}
             for problem in results.problems
         }
     else:
-        colours = style.colours(results)
-        lines = {
-            name: {a: [(v, (a, problem)) for v, problem in along] for a in colours}
+        found = {
+            name: {a: [(v, (a, problem)) for v, problem in along] for a in results.algorithms}
             for name, along in groups.items()
         }
-    values = [value for along in groups.values() for value, _ in along]
-    numeric = all(type(value) in (int, float) for value in values)
-    names = list(dict.fromkeys(map(str, values)))
+    made = []
+    for title, lines in found.items():
+        rows = {name: _line(cells, along) for name, along in lines.items()}
+        # A sweep of the target may mix measures, which cannot share an axis.
+        for measure in next(iter(rows.values())).measure.unique():
+            made.append(Panel(title, {name: r[r.measure == measure] for name, r in rows.items()}))
+    return made
 
-    samples = summary.samples(results)
-    figure, axes = style.panels(len(lines), columns=3, height=2.5)
-    for ax, (panel, by_name) in zip(axes, lines.items(), strict=True):
-        drawn = []
-        for name, along in by_name.items():
-            points = sorted((v if numeric else names.index(str(v)), cell) for v, cell in along)
-            quartiles = np.transpose([summary.quartiles(samples[cell]) for _, cell in points])
-            style.band(ax, [x for x, _ in points], quartiles, colours[name], marker="o", ms=4)
-            drawn.append(quartiles)
+
+def _line(cells: pd.DataFrame, along: list[tuple[Any, tuple[str, str]]]) -> pd.DataFrame:
+    values, keys = zip(*along, strict=True)
+    return cells.loc[list(keys)].reset_index().assign(x=pd.Series(values, dtype=object))
+
+
+def _band(line: pd.DataFrame) -> np.ndarray:
+    if line.measure.iloc[0] != ERT:
+        return line[["q1", "median", "q3"]].to_numpy().T
+    # One standard error on the log scale, which keeps the band above 0.
+    factor = np.exp(line.spread / line.estimate)
+    return np.array([line.estimate / factor, line.estimate, line.estimate * factor])
+
+
+def _colours(results: Results, shown: list[Panel], side: str) -> dict[str, Any]:
+    if side == "problems":
+        return style.colours(results)
+    lines = shown[0].lines.items()
+    return style.shades({name: style.family(results, own.algorithm.iloc[0]) for name, own in lines})
+
+
+def sweep(results: Results, shown: list[Panel], side: str, parameter: str) -> Figure:
+    """Medians within quartile bands or, with a target, expected running times."""
+    colours = _colours(results, shown, side)
+    shapes, names = style.markers(colours), []
+    figure, axes = style.panels(len(shown), ACROSS, 1.9, style.width_for(len(shown)))
+    for ax, (title, lines) in zip(axes, shown, strict=True):
+        values = [value for line in lines.values() for value in line.x]
+        numeric = all(type(value) in (int, float) for value in values)
+        choices, drawn = list(dict.fromkeys(map(str, values))), []
+        for name, line in lines.items():
+            x = np.array([value if numeric else choices.index(str(value)) for value in line.x])
+            drawn.append(_band(line)[:, np.argsort(x)])
+            style.band(ax, np.sort(x), drawn[-1], colours[name], marker=shapes[name], ms=3)
         if numeric:
-            style.fit_scale(ax, "x", values, decades=1.5)
+            fit_scale(ax, "x", values, decades=1.5)
         else:
-            ax.set_xticks(range(len(names)), map(notation.matplotlib, names))
-        style.fit_scale(ax, "y", np.hstack(drawn))
-        _, (_, problem) = points[0]
-        ax.set_title(style.title(results, problem, panel))
-    figure.supxlabel(notation.matplotlib(parameter))
-    figure.supylabel("Final value")
-    style.legend(figure, colours)
+            ax.set_xticks(range(len(choices)), [style.wrapped(choice, 12) for choice in choices])
+        fit_scale(ax, "y", np.hstack(drawn))
+        problem, measure = line.problem.iloc[0], line.measure.iloc[0]
+        if not np.isfinite(np.hstack(drawn)[1]).any():
+            style.remark(ax, "No run succeeded" if measure == ERT else "No finite median")
+        ax.set_title(style.title(results, problem, title, None if measure == VALUE else False))
+        names.append(AXES[measure])
+    style.name_axes(figure, "x", [notation.matplotlib(parameter)] * len(shown))
+    style.name_axes(figure, "y", names)
+    style.legend(figure, colours, shapes)
+    return figure
+
+
+def scaling(results: Results, shown: list[Panel], fits: pd.DataFrame) -> Figure:
+    """Expected running time against n on log axes, with the power laws of `sweeps.scaling`."""
+    colours, laws = style.colours(results), fits.set_index(["problem", "algorithm"])
+    shapes = style.markers(colours)
+    figure, axes = style.panels(len(shown), 2, 2.1, style.width_for(len(shown)))
+    for ax, (title, lines) in zip(axes, shown, strict=True):
+        for label, line in lines.items():
+            sizes, (low, ert, high) = line.x.to_numpy(float), drawable(_band(line))
+            colour, law = colours[label], laws.loc[title, label]
+            ax.vlines(sizes, low, high, [colour], linewidth=0.8)
+            sure = line.successes == line.runs
+            for face, chosen in (colour, sure), ("white", ~sure):
+                marks = {"color": colour, "mfc": face, "ms": 3.5, "mew": 0.8}
+                ax.plot(sizes[chosen], ert[chosen], shapes[label], **marks)
+            if not np.isnan(law.exponent):
+                ends = np.array([law.smallest, law.largest])
+                interval = f" [{law.low:.2f}, {law.high:.2f}]" * (not np.isnan(law.low))
+                text = f"{law.exponent:.2f}{interval}".replace("-", "−")
+                fitted = {"color": colour, "linewidth": 0.9, "zorder": 1}
+                ax.plot(ends, law.factor * ends**law.exponent, **fitted)
+                ax.plot([], [], marker=shapes[label], ms=3.5, label=text, **fitted)
+        ax.set_xlim(sizes.min() / 1.15, sizes.max() * 1.15)
+        log_scale(ax, "x")
+        ax.xaxis.set(
+            major_locator=ticker.FixedLocator(np.unique(sizes).tolist(), MOST_TICKS),
+            major_formatter="{x:.0f}",
+        )
+        if any(line.successes.any() for line in lines.values()):
+            log_scale(ax, "y")
+            bottom, top = ax.get_ylim()
+            if top < 100 * bottom:  # or the axis might have a single tick
+                ax.yaxis.set(
+                    major_locator=ticker.LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}"
+                )
+        else:
+            style.remark(ax, "No run succeeded")
+            ax.set_yticks([])
+        if ax.get_legend_handles_labels()[0]:
+            beside: dict[str, Any] = {
+                "loc": "upper left",
+                "bbox_to_anchor": (1, 1),
+                "borderaxespad": 0,
+            }
+            small: dict[str, Any] = {
+                "fontsize": 7,
+                "title_fontsize": 7,
+                "handlelength": 1,
+                "handletextpad": 0.4,
+            }
+            ax.legend(title="Exponent", alignment="left", **beside, **small)
+        ax.set_title(style.wrapped(title, 40))
+    style.name_axes(figure, "x", ["$n$"] * len(shown))
+    style.name_axes(figure, "y", ["Expected evaluations"] * len(shown))
+    style.legend(figure, colours, shapes)
     return figure

@@ -1,0 +1,106 @@
+"""The sections of any experiment's page that test its algorithms against each other."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from herdlab.analysis import measures, statistics
+from herdlab.analysis.notation import html
+from herdlab.analysis.pages.blocks import Cell, Html, fold, note, p_value, stack, table, text, tone
+from herdlab.analysis.pages.page import MOST_PANELS, Page
+from herdlab.analysis.plots import experiment as plots
+
+ALONE = note("There is one algorithm, and nothing to compare it with.")
+UNTOLD = "cannot tell"
+EFFECTS = (
+    "A12: the chance that a run of the row beats one of the column, ties counting half; in a "
+    "class, its mean over the instances. p has Holm's correction over all pairs on this problem; "
+    "coloured cells are significant."
+)
+
+
+def _matrix(cells: dict[tuple[str, str], Cell], labels: list[str], caption: str = "") -> Html:
+    rows = [[html(row), *(cells.get((row, column), "") for column in labels)] for row in labels]
+    return table(["", *map(html, labels)], rows, caption)
+
+
+def _effects(tests: pd.DataFrame) -> dict[tuple[str, str], Cell]:
+    return {
+        (test.algorithm, test.opponent): Cell(
+            f"{test.a12:.2f}",
+            tone(test.outcome_among_pairs),
+            UNTOLD if np.isnan(test.outcome_among_pairs) else p_value(test.p_among_pairs),
+        )
+        for test in tests.itertuples()
+    }
+
+
+def _score(pair: Any) -> Cell:
+    wins, draws, losses = map(int, pair.by_significance.split("-"))
+    told = pair.by_significance + f", {UNTOLD} on {pair.cannot_tell}" * bool(pair.cannot_tell)
+    return Cell(told if wins + draws + losses else UNTOLD, tone(wins - losses), pair.by_medians)
+
+
+def _too_few(needed: str) -> Html:
+    sentence = (
+        "Where a test <em>cannot tell</em>, no result of this size could be significant after the "
+        "correction. That takes at least {}."
+    )
+    return note(text(sentence, needed)) if needed else Html()
+
+
+def pairwise(page: Page) -> Html:
+    """Win-draw-lose over all problems, then the effect sizes on each."""
+    results, labels, tests = page.results, list(page.results.algorithms), page.tests
+    if len(labels) == 1:
+        return ALONE
+    scores = statistics.scores(results, tests)
+    files = [page.data("scores", scores), page.data("pairwise", tests)]
+    if (tests.unit == "instances").any():
+        files.append(page.data("instances", statistics.by_instance(results)))
+    data = Html(" · ").join(files)
+    if len(results.problems) == 1:  # a family of one test would be no correction at all
+        matrix = _matrix(_effects(tests), labels, text("{} {}", EFFECTS, data))
+        return stack(matrix, _too_few(statistics.shortage(tests, "_among_pairs")))
+    caption = text(
+        "Win-draw-lose of the row against the column: by significance, with Holm's correction over "
+        "the problems, and below it by the figures of the summary table. {}",
+        data,
+    )
+    totals = {(pair.algorithm, pair.opponent): _score(pair) for pair in scores.itertuples()}
+    effects = [
+        fold(
+            text("Effect sizes on {}", html(problem)),
+            _matrix(_effects(own), labels, EFFECTS)
+            + _too_few(statistics.shortage(own, "_among_pairs")),
+        )
+        for problem, own in list(tests.groupby("problem", sort=False))[:MOST_PANELS]
+    ]
+    if len(effects) < len(results.problems):
+        effects.append(note("Those on the other problems are in statistics/pairwise.csv."))
+    return stack(
+        _matrix(totals, labels, caption),
+        _too_few(statistics.shortage(tests, "_among_problems")),
+        fold("Effect sizes, problem by problem", stack(*effects)),
+    )
+
+
+def ranks(page: Page) -> Html:
+    results = page.results
+    if len(results.algorithms) == 1:
+        return ALONE
+    ranking = statistics.ranking(measures.merit_grid(results))
+    caption = Html(
+        "Algorithms that no bar joins differ significantly, by sign tests over the problems at the "
+        "5% level, with Holm's correction over the pairs."
+    )
+    if len(results.problems) < (needed := statistics.needed(len(ranking.tests), paired=True)):
+        caption += f" These tests {UNTOLD}: that takes at least {needed} problems."
+    elif not np.isnan(ranking.friedman_p):
+        caption += text(" Friedman's test that all rank alike: {}.", p_value(ranking.friedman_p))
+    ranked = ranking.mean_ranks.rename("mean_rank").reset_index()
+    files = page.data("mean_ranks", ranked), page.data("sign_tests", ranking.tests)
+    return page.figure(
+        "ranks", plots.mean_ranks(results, ranking), caption + text(" {} · {}", *files)
+    )

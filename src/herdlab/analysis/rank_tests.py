@@ -1,0 +1,94 @@
+"""Two-sided rank tests that stay exact under ties, which SciPy's do not, and Holm's correction."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
+MOST_ADDITIONS = 60_000_000  # that an exact distribution may cost: some 50 ms
+
+
+def a12(first: np.ndarray, second: np.ndarray) -> float:
+    """Vargha and Delaney's effect size: how often `first` is higher, with ties counting half."""
+    ordered = np.sort(second)
+    below, not_above = (np.searchsorted(ordered, first, side).sum() for side in ("left", "right"))
+    return float((below + not_above) / (2 * len(first) * len(second)))
+
+
+def mann_whitney(first: np.ndarray, second: np.ndarray) -> float:
+    """The p-value of the rank sum of `first`, among all ways to deal out the pooled values."""
+    _, levels, ties = np.unique(np.r_[first, second], return_inverse=True, return_counts=True)
+    if len(ties) == 1:
+        return 1.0
+    scores = _scores(ties)
+    size, seen = len(first), scores[levels[: len(first)]].sum()
+    if (exact := _rank_sums(tuple(ties), size)) is not None:
+        lowest, chances = exact
+        return _two_sided(chances, seen - lowest)
+    # The correction for continuity is half the widest step, so coarse values err on the safe side.
+    pooled = scores[levels]
+    distance = abs(seen - size * pooled.mean()) - np.diff(scores).max() / 2
+    deviation = math.sqrt(size * len(second) / len(pooled) * pooled.var(ddof=1))
+    return min(1.0, 2 * float(stats.norm.sf(distance / deviation)))
+
+
+def _scores(ties: np.ndarray) -> np.ndarray:
+    """The mid-ranks of groups of these sizes, as the smallest integers with 0 for the largest."""
+    doubled = 2 * np.cumsum(ties) - ties
+    doubled -= doubled[np.argmax(ties)]
+    return doubled // np.gcd.reduce(doubled)
+
+
+@lru_cache(maxsize=256)
+def _rank_sums(ties: tuple[int, ...], size: int) -> tuple[int, np.ndarray] | None:
+    """The lowest sum of `size` scores and the chance of each sum from there; None if too costly."""
+    scores = np.repeat(_scores(np.array(ties)), ties)
+    others = scores[scores != 0]  # the largest group adds nothing to a sum, so it need not be dealt
+    most = min(size, len(others))
+    lowest, highest = int(others[:most].clip(max=0).sum()), int(others[-most:].clip(min=0).sum())
+    width = highest - lowest + 1
+    if len(others) * most * width > MOST_ADDITIONS:
+        return None
+    ways = np.zeros((most + 1, width))  # to choose this many of the others, with this sum
+    ways[0, -lowest] = 1
+    for dealt, score in enumerate(others, 1):
+        up, down, rows = max(score, 0), max(-score, 0), min(dealt, most)
+        ways[1 : rows + 1, up : width - down] += ways[:rows, down : width - up]
+    chosen = stats.hypergeom.pmf(np.arange(most + 1), len(scores), len(others), size)
+    return lowest, (chosen / ways.sum(axis=1)) @ ways
+
+
+def signed_rank(differences: np.ndarray) -> float:
+    """Wilcoxon's p-value, among all ways to sign the differences that are not 0."""
+    differences = differences[differences != 0]
+    if len(differences) ** 3 > MOST_ADDITIONS:
+        return float(stats.wilcoxon(differences, correction=True, method="asymptotic").pvalue)
+    doubled = (2 * stats.rankdata(abs(differences))).astype(int)
+    chances = np.ones(1)
+    for rank in doubled:
+        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
+    return _two_sided(chances, doubled[differences > 0].sum())
+
+
+def sign_test(wins: int, losses: int) -> float:
+    return min(1.0, 2 * float(stats.binom.cdf(min(wins, losses), wins + losses, 0.5)))
+
+
+def _two_sided(chances: np.ndarray, seen: int) -> float:
+    return min(1.0, 2 * float(min(chances[: seen + 1].sum(), chances[seen:].sum())))
+
+
+def smallest_p(count: int, paired: bool) -> float:
+    """The least that a test can give, from `count` pairs or from as many runs on each side."""
+    count = min(count, 500)  # by then it is below any level
+    return 2 / (2**count if paired else math.comb(2 * count, count))
+
+
+def holm(p_values: ArrayLike) -> np.ndarray:
+    """Holm's step-down adjustment of one family of p-values."""
+    p = np.asarray(p_values, float)
+    order = np.argsort(p)
+    adjusted = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(adjusted, 1)[np.argsort(order)]

@@ -1,0 +1,36 @@
+"""What IOHexperimenter knows of its own problems. Only experiments that use them import it."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Instance(NamedTuple):
+    """An instance of a PBO or BBOB function. Its values are `factor` × raw value + `offset`."""
+
+    function_name: str
+    number: int
+    factor: float
+    offset: float
+
+
+def instance(facts: dict[str, Any]) -> Instance:
+    given = facts["parameters"]
+    return _instance(given["suite"], given["function"], given["instance"], facts["n"])
+
+
+@cache
+def _instance(suite: str, function: int, number: int, n: int) -> Instance:
+    import ioh
+
+    def problem(function: int, n: int) -> Any:
+        return ioh.get_problem(function, number, n, getattr(ioh.ProblemClass, suite.upper()))
+
+    own = problem(function, n)
+    if suite == "bbob":
+        return Instance(own.meta_data.name, number, 1.0, own.optimum.y)
+    # All PBO functions scale an instance's values alike, and OneMax on one bit shows how.
+    one_bit = problem(1, 1)
+    at_0, at_1 = np.sort([one_bit([0]), one_bit([1])]).tolist()
+    return Instance(own.meta_data.name, number, at_1 - at_0, at_0)
