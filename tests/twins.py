@@ -82,9 +82,13 @@ def labs(p, x):
 def cancellation(p, x, link=lambda y: y):
     y = total = 0
     for start in range(0, p.n, 9):
-        y = Fraction(int("".join(map(str, x[start : start + 9])), 2) - 256, 100) + link(y)
+        bits = "".join(map(str, x[start : start + 9]))
+        number = int(bits, 2) - 256
+        if p.coding == "twos_complement":
+            number = int(bits[:0:-1], 2) - 256 * int(bits[0])
+        y = Fraction(number, 100) + link(y)
         total += abs(y)
-    return float(total)
+    return math.inf if p.bar_optimum and not total else float(total)
 
 
 def equal_products(p, x):

@@ -24,6 +24,7 @@ algorithms:
     runs: 30
     settings: &pso
       name: pso
+      neighbourhood_best: fresh
       population: 20
       inertia: 0.6
       personal_weight: 1.2

@@ -19,6 +19,7 @@ algorithms:
     runs: 1 # the paper takes HEA in fixed order to be deterministic
     settings: &fixed
       name: hea
+      weights: closed_form
       herding: max
       permute: false
       pair_weight: 1
@@ -50,6 +51,8 @@ problems:
     instance: 77546b3bead9842a231f395ffeb024a0f66289b7b35e8f8ecbf46e6f986bad9a # s3v80c1000-1.cnf
   NK: {settings: {<<: *all, name: nk, k: 3}, instance: unpublished}
   LA: {settings: {<<: *all, name: labs}}
-  SC: {settings: {<<: *all, name: cancellation, n: 99, maximize: false}}
-  SCs: {settings: {<<: *all, name: sine_cancellation, n: 99, maximize: false}}
+  SC:
+    settings: &chain
+      {<<: *all, name: cancellation, n: 99, maximize: false, coding: offset, bar_optimum: false}
+  SCs: {settings: {<<: *chain, name: sine_cancellation}}
   EP: {settings: {<<: *all, name: equal_products, maximize: false}, instance: unpublished}

@@ -14,6 +14,7 @@ CASES = [
     for name in catalog.names(herdlab.Algorithm)
     for kind in catalog.algorithm_class(name).kinds
 ]
+NOT_LEARNING = "random_search", "fixed_target"
 every_algorithm = pytest.mark.parametrize(("name", "kind"), CASES)
 
 
@@ -111,7 +112,7 @@ def test_infinite_values_are_ordinary(name, kind):
     assert herdlab.optimize(own(lambda x: -math.inf, kind), name, budget=200).value == -math.inf
 
 
-@pytest.mark.parametrize(("name", "kind"), [case for case in CASES if case[0] != "random_search"])
+@pytest.mark.parametrize(("name", "kind"), [case for case in CASES if case[0] not in NOT_LEARNING])
 @pytest.mark.parametrize("budget", [2000, 30_000])
 def test_defaults_converge_on_an_easy_problem_whatever_the_budget(name, kind, budget):
     problem = herdlab.problem("onemax", n=40) if kind == "bits" else herdlab.problem("sphere", n=5)

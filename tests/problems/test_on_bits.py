@@ -13,6 +13,8 @@ import herdlab
 from herdlab import catalog
 
 SIZES = [2, 3, 15, 16, 17, 63, 64, 65, 100, 128, 129, 200]
+CHAINS = [{"n": n, "coding": c} for n in (9, 63, 99, 207) for c in ("offset", "twos_complement")]
+CHAINS += [{"n": 9, "coding": "twos_complement", "bar_optimum": True}]
 CASES = {
     "onemax": [{"n": n} for n in [1, *SIZES]],
     "leading_ones": [{"n": n} for n in [1, *SIZES]],
@@ -24,8 +26,8 @@ CASES = {
     "maxsat": [{}, {"n": 5, "clauses": 3000, "k": 2}, {"n": 900, "clauses": 1500}],
     "nk": [{}, {"n": 1, "k": 0}, {"n": 7, "k": 6}],
     "labs": [{"n": n} for n in SIZES],
-    "cancellation": [{"n": n} for n in (9, 63, 99, 207)],
-    "sine_cancellation": [{"n": n} for n in (9, 63, 99, 207)],
+    "cancellation": CHAINS,
+    "sine_cancellation": CHAINS,
     "equal_products": [{"n": n} for n in [1, *SIZES, 1000]],
 }
 

@@ -5,7 +5,7 @@ from herdlab.problems.parts.chain import Chain, ChainProblem
 
 
 class SineCancellation(ChainProblem):
-    """Minimise Σ|y_k|, where y_k = v_k + sin y_{k−1} and each v_k is (9 bits − 256)/100."""
+    """Minimise Σ|y_k|, where y_k = v_k + sin y_{k−1} and each v_k is 9 bits, in hundredths."""
 
     def build(self) -> Objective:
         return self.objective(SineChain, unit=1)

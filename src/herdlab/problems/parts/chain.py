@@ -1,9 +1,12 @@
 """Summation cancellation: Σ|y_k| along the chain y_k = v_k + link(y_{k−1})."""
 
-import numpy as np
-from pydantic import field_validator
+import math
+from typing import Literal
 
-from herdlab.core.bits import big_endian
+import numpy as np
+from pydantic import Field, field_validator
+
+from herdlab.core.bits import word_at
 from herdlab.core.component import Problem, Size
 from herdlab.core.cost import FunctionCost
 from herdlab.core.kernel import kernel
@@ -11,11 +14,18 @@ from herdlab.core.objective import Objective
 from herdlab.core.struct import Struct
 
 BITS = 9
-ZERO = 2 ** (BITS - 1)
+# What each of a number's bits adds to it, in hundredths, and the number with none set.
+CODINGS = {
+    "offset": ([256, 128, 64, 32, 16, 8, 4, 2, 1], -256),
+    "twos_complement": ([-256, 1, 2, 4, 8, 16, 32, 64, 128], 0),
+}
 
 
 class Chain(Struct):
     unit: float
+    at_zero: float  # the value given for a sum of 0
+    numbers: np.ndarray  # in hundredths, by their bits, the first in the lowest place
+    codes: np.ndarray  # the bits of the current point's numbers
     hundredths: np.ndarray  # of the current point, as are y and the sum before each of them
     ys: np.ndarray
     sums: np.ndarray
@@ -28,13 +38,17 @@ class Chain(Struct):
         return y + hundredths
 
     @kernel
+    def value(self, total: float) -> float:
+        return total / self.unit if total else self.at_zero
+
+    @kernel
     def evaluate(self, x: np.ndarray) -> float:
-        y = self.step(0.0, big_endian(x, 0, BITS) - ZERO)
+        y = self.step(0.0, self.numbers[_code(x, 0)])
         total = abs(y)
         for start in range(BITS, len(x), BITS):
-            y = self.step(y, big_endian(x, start, BITS) - ZERO)
+            y = self.step(y, self.numbers[_code(x, start)])
             total += abs(y)
-        return total / self.unit
+        return self.value(total)
 
     @kernel
     def follow(self, first: int, changed: int) -> float:
@@ -48,7 +62,7 @@ class Chain(Struct):
         self.tried_end = k
         for rest in range(k + 1, len(ys)):  # the change has died out
             total += abs(ys[rest])
-        return total / self.unit
+        return self.value(total)
 
     @kernel
     def keep(self, first: int) -> None:
@@ -60,12 +74,13 @@ class Chain(Struct):
 
     @kernel
     def flipped(self, i: int) -> int:
-        return ((self.hundredths[i // BITS] + ZERO) ^ (ZERO >> i % BITS)) - ZERO
+        return self.numbers[self.codes[i // BITS] ^ 1 << i % BITS]
 
     @kernel
     def start(self, x: np.ndarray) -> float:
         for k in range(len(self.hundredths)):
-            self.hundredths[k] = big_endian(x, k * BITS, BITS) - ZERO
+            self.codes[k] = _code(x, k * BITS)
+            self.hundredths[k] = self.numbers[self.codes[k]]
             self.ys[k + 1] = np.nan
         value = self.follow(0, self.hundredths[0])
         self.keep(0)
@@ -78,11 +93,23 @@ class Chain(Struct):
     @kernel
     def commit(self, x: np.ndarray, i: int) -> None:
         self.hundredths[i // BITS] = self.flipped(i)
+        self.codes[i // BITS] ^= 1 << i % BITS
         self.keep(i // BITS)
+
+
+@kernel
+def _code(x: np.ndarray, start: int) -> int:
+    return word_at(x, start) & (1 << BITS) - 1
 
 
 class ChainProblem(Problem):
     n: Size = 99
+    coding: Literal["offset", "twos_complement"] = Field(
+        "offset",
+        description="Unsigned less 256, from the highest bit; or as in HNCO, the sign bit and "
+        "then from the lowest.",
+    )
+    bar_optimum: bool = Field(False, description="Give the one optimal point the value infinity.")
 
     @field_validator("n")
     @classmethod
@@ -95,12 +122,15 @@ class ChainProblem(Problem):
         return FunctionCost(self.n, 6e-10 * self.n, flip_seconds=2e-10 * self.n, bytes=8 * self.n)
 
     def objective(self, chain: type[Chain], unit: float) -> Objective:
-        count = self.n // BITS
+        count, (worths, none_set) = self.n // BITS, CODINGS[self.coding]
+        numbers = (np.arange(2**BITS)[:, None] >> np.arange(BITS) & 1) @ worths + none_set
+        shared = {"unit": unit, "numbers": numbers, "at_zero": math.inf if self.bar_optimum else 0}
 
         def new_state() -> Chain:
             ys, sums, tried = np.zeros((3, count + 1))
+            codes, hundredths = np.zeros((2, count), np.int64)
             return chain(
-                unit=unit, hundredths=np.zeros(count, np.int64), ys=ys, sums=sums, tried=tried
+                **shared, codes=codes, hundredths=hundredths, ys=ys, sums=sums, tried=tried
             )
 
-        return Objective(self.n, False, new_state, optimum=0)
+        return Objective(self.n, False, new_state, optimum=None if self.bar_optimum else 0)
