@@ -12,12 +12,12 @@ rule all:
     default_target: True
     input:
         expand(rules.collect.output, experiment=DEFAULT_EXPERIMENTS),
-        lambda _: report_outputs(),
+        report_outputs,
 
 
 rule report:
     input:
-        lambda _: report_outputs(),
+        report_outputs,
 
 
 for name in EXPERIMENTS:
@@ -27,4 +27,4 @@ for name in EXPERIMENTS:
             target_name(name)
         input:
             expand(rules.collect.output, experiment=name),
-            lambda _, name=name: experiment_outputs(name),
+            STEPS.outputs(name),

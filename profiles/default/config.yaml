@@ -1,7 +1,7 @@
 # Snakemake applies this to every run, on top of any --profile.
 
-# Contents decide what reruns, through the keys and stamps in the paths. The other triggers would
-# recompute everything when the folder or the interpreter moves.
+# herdlab itself finds what is out of date, by contents. The other triggers would rebuild
+# everything when the folder or the interpreter moves.
 rerun-triggers: mtime
 
 # Resume after any kill. The workflow holds a lock of its own, which dies with the process.
@@ -9,5 +9,4 @@ nolock: true
 rerun-incomplete: true
 
 keep-going: true
-show-failed-logs: true
 scheduler: greedy

@@ -179,3 +179,57 @@ def test_a_glob_makes_a_problem_of_each_file(read):
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)
 def test_shipped_experiments_are_valid(path):
     assert experiment.read(path).cells
+
+
+CLASSES = """
+budget: 10
+runs: 2
+first_seed: 1000
+algorithms:
+  R: {name: random_search}
+problems:
+  NK: {name: nk, sweep: {n: [8, 9]}, instances: 2}
+  Some: {name: bqp, n: 5, instances: [7, 3]}
+  Files: {name: maxsat, instances: "set/*.cnf"}
+  Own: {name: "own.py:f", n: 2, maximize: true, instances: 1, sweep: {args.k: [5]}}
+"""
+
+
+def test_instances_make_one_problem_of_several_cells(read):
+    Path("set").mkdir()
+    Path("own.py").write_text("def f(x, k, instance):\n    return k")
+    for name in "ab":
+        Path(f"set/{name}.cnf").write_text(f"c {name}\np cnf 2 1\n1 2 0\n")
+    found = read(CLASSES)
+    problems = plan.summary(found)["problems"]
+    assert {label: list(about["instances"]) for label, about in problems.items()} == {
+        "NK (n=8)": ["0", "1"],
+        "NK (n=9)": ["0", "1"],
+        "Some": ["7", "3"],
+        "Files": ["a.cnf", "b.cnf"],
+        "Own (args.k=5)": ["0"],
+    }
+    assert problems["Some"]["instances"]["7"]["parameters"]["seed"] == 7
+    assert "seed" not in problems["Some"]["parameters"]
+    assert found.cells[-1].problem.arguments["args"] == {"k": 5, "instance": 0}
+    alone = read(CLASSES.replace("instances: [7, 3]", "seed: 7")).cells
+    assert alone[4].key == found.cells[4].key
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ("{name: onemax, n: 5, instances: 3}", "has no seed"),
+        ("{name: nk, instances: 0}", "takes a number"),
+        ("{name: nk, instances: true}", "takes a number"),
+        ("{name: nk, instances: [1, a]}", "takes a number"),
+        ("{name: nk, instances: [1, 1]}", "occurs twice"),
+        ("{name: nk, instances: 10000000000}", "over the limit"),
+        ("{name: nk, instances: 2, seed: 1}", "leave one of them out"),
+        ("{name: maxsat, instances: 'no/*.cnf'}", "no file matches"),
+        ("{name: nk, instnces: 2}", "did you mean 'instances'"),
+    ],
+)
+def test_a_mistake_in_a_class_is_named_with_its_line(read, entry, cause):
+    with pytest.raises(ExperimentError, match=f"e.yaml:15: 'P'.*{cause}"):
+        read(f"{CLEAN}  P: {entry}")

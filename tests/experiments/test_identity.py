@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from herdlab.core.sources import with_imports
 from herdlab.experiments.tracking import identity
+from herdlab.experiments.tracking.behaviour import behaviour_checksum
 
 TEXT = """\
 budget: 100
@@ -15,7 +15,8 @@ algorithms:
   GA: {name: ga, population: 10}
 problems:
   File: {name: maxsat, path: a.cnf}
-  Own: {name: own.py:ones, n: 8, maximize: true, inputs: [first.txt, second.txt]}
+  Own: {name: own.py:ones, n: 8, maximize: true,
+        inputs: [first.txt, second.txt, tables, parts/*.dat]}
 """
 FILES = {
     "a.cnf": "p cnf 2 1\n1 2 0\n",
@@ -23,6 +24,8 @@ FILES = {
     "own_helper.py": "K = 1\n",
     "first.txt": "1",
     "second.txt": "2",
+    "tables/deep/a.txt": "1",
+    "parts/a.dat": "1",
 }
 
 
@@ -32,6 +35,7 @@ def renewed(read):
 
     def write(files):
         for name, text in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_text(text)
 
     write(FILES)
@@ -46,7 +50,7 @@ def renewed(read):
 
 
 def test_what_decides_no_result_changes_no_key(renewed):
-    assert not renewed(files=FILES)
+    assert not renewed(files=FILES | {"parts/notes.txt": ""})
     assert not renewed(TEXT.replace("SA:", "Other:").replace("runs: 2", "runs: 9\ntitle: T"))
     assert not renewed(TEXT.replace("budget: 100", "budget: 1e2\nmask: false"))
     assert not renewed(TEXT.replace("a.cnf", "b.cnf, targets: [1]"), {"b.cnf": FILES["a.cnf"]})
@@ -63,8 +67,9 @@ def test_a_parameter_renews_its_cells(renewed):
     ("files", "problem"),
     [
         ({"a.cnf": "p cnf 2 1\n1 -2 0\n"}, "File"),
-        ({"own.py": FILES["own.py"].replace("*", "+")}, "Own"),
-        ({"own_helper.py": "K = 2\n"}, "Own"),
+        ({"tables/deep/a.txt": "2"}, "Own"),
+        ({"tables/new.txt": ""}, "Own"),
+        ({"parts/b.dat": ""}, "Own"),
         ({"first.txt": "2", "second.txt": "1"}, "Own"),
     ],
 )
@@ -77,10 +82,44 @@ def test_another_numba_renews_every_cell(renewed, monkeypatch):
     assert len(renewed()) == 4
 
 
+SOURCE = """
+class Model:
+    "Doc."
+    size: int = Field(3, description="The size.")
+
+    @field_validator("size")
+    def _is_odd(cls, size):
+        return refuse_even(size)
+
+    def search(self, x):
+        check_shape(x, "one")
+        if x < 0:
+            hint = "negative"
+            raise ValueError(f"x is {hint}")
+        if x > 9:
+            self.best = 9
+            raise Finished
+        for y in x:
+            return y + 1
+        raise KeyError("empty")
+
+def check_shape(x, name) -> None:
+    assert x.ndim == 1
+"""
+
+
 @pytest.mark.parametrize(
-    ("call", "source"), [("problem('labs')", "labs.py"), ("herd(a, b, 9)", "greedy.py")]
+    ("old", "new", "matters"),
+    [
+        *[(word, "other", False) for word in ("Doc.", "The size", "refuse_even", "negative")],
+        *[(word, "other", False) for word in ("x is", "ndim")],
+        ('"one"', '"two"', False),
+        ("Field(3", "Field(5", True),
+        ("x < 0", "x < 1", True),
+        ("y + 1", "y + 2", True),
+        ("best", "worst", True),
+    ],
 )
-def test_what_a_users_file_calls_in_herdlab_is_among_its_sources(call, source):
-    for text, reached in (f"import herdlab\nherdlab.{call}", True), ("import herdlab", False):
-        Path("own.py").write_text(text)
-        assert (source in {path.name for path in with_imports(Path("own.py"))}) == reached
+def test_messages_and_validation_are_no_part_of_a_sources_behaviour(old, new, matters):
+    before, after = (behaviour_checksum(t.encode()) for t in (SOURCE, SOURCE.replace(old, new)))
+    assert old in SOURCE and (before != after) == matters

@@ -29,7 +29,11 @@ def test_init_writes_nothing_beside_a_file_that_it_would_overwrite():
 
 def test_the_wheel_carries_what_init_writes():
     wheel = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]
-    assert {*wheel["only-include"], *wheel["force-include"]} == {"src/herdlab", *scaffold.CONTENTS}
+    assert {*wheel["only-include"], *wheel["force-include"]} == {
+        "src/herdlab",
+        "src/herdlab_user",
+        *scaffold.CONTENTS,
+    }
 
 
 def test_the_lock_pins_every_dependency_and_the_conda_environment_agrees():

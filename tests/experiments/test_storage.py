@@ -10,20 +10,39 @@ from hypothesis import strategies as st
 
 from herdlab.experiments.storage import archive, results, store
 from herdlab.experiments.storage.output import atomic, write_csv
+from herdlab.experiments.tracking.dependencies import Present, origin
 
 FORMAT_1 = Path(__file__).with_name("format_1")
-spans = st.tuples(st.integers(0, 30), st.integers(0, 10))
 
 
-@given(st.integers(1, 30), st.lists(spans, max_size=6), st.integers(1, 12))
-def test_new_blocks_hold_exactly_the_missing_seeds(runs, spans, size):
-    available = [store.Block("k", first, first + extra) for first, extra in spans]
-    blocks = list(store.cover("k", runs, available, size))
-    new = [block for block in blocks if block not in available]
-    missing = set(range(runs)).difference(*(block.seeds for block in available))
-    assert [seed for block in new for seed in block.seeds] == sorted(missing)
-    assert all(0 < len(block.seeds) <= size for block in new)
-    assert set().union(*(block.seeds for block in blocks)) >= set(range(runs))
+def made_up_run(seed, length):
+    trace, records = np.full((length, 2), seed / 3), {"a/b": np.arange(length, dtype=np.int8)}
+    return store.Run({"seed": seed}, 0.1, {}, {}, {}, origin(), trace, records)
+
+
+def stored(key="k"):
+    return store.find(Path(key), 0, Present()).runs
+
+
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=4), st.data())
+def test_damage_to_the_store_costs_only_the_run_that_it_hits(lengths, data):
+    file, ends = Path("k/0-job.runs"), []
+    file.unlink(missing_ok=True)
+    for seed, length in enumerate(lengths):
+        store.append(file, made_up_run(seed, length))
+        ends.append(file.stat().st_size)
+    intact = file.read_bytes()
+    at = data.draw(st.integers(0, len(intact) - 1))
+    hit = sum(end <= at for end in ends)
+    flipped = intact[:at] + bytes([intact[at] ^ 1]) + intact[at + 1 :]
+    torn = intact[:at] + intact[ends[hit] :]
+    for damaged in flipped, torn:
+        file.write_bytes(damaged)
+        assert set(stored()) == set(range(len(lengths))) - {hit}
+        for seed, run in stored().items():
+            expected = made_up_run(seed, lengths[seed])
+            np.testing.assert_array_equal(run.trace, expected.trace, strict=True)
+            np.testing.assert_array_equal(run.records["a/b"], expected.records["a/b"], strict=True)
 
 
 def test_any_changed_or_lost_byte_of_an_archive_is_noticed():
@@ -39,18 +58,15 @@ def test_any_changed_or_lost_byte_of_an_archive_is_noticed():
 
 
 def test_a_later_format_asks_for_an_upgrade():
-    archive.write(Path("a.npz"), {"format": 2}, {})
+    archive.write(Path("a.npz"), {"format": archive.FORMAT + 1}, {})
     with pytest.raises(ValueError, match="upgrade herdlab"):
         archive.read(Path("a.npz"))
 
 
-def test_a_block_under_another_name_is_refused():
-    block, other = store.Block("k", 0, 0), store.Block("k", 1, 1)
-    store.write(block, {}, [store.Run(0, np.zeros(2), 1.0, 1, 0, 0.1, np.ones((1, 2)), {})])
-    shutil.copy(block.path, other.path)
-    assert store.read(block)[1][0].value == 1.0
-    with pytest.raises(archive.DamagedError):
-        store.read(other)
+def test_runs_copied_to_another_cell_do_not_count():
+    store.append(Path("k/0-job.runs"), made_up_run(0, 1))
+    shutil.copytree("k", "other")
+    assert (list(stored("k")), list(stored("other"))) == ([0], [])
 
 
 def test_results_of_format_1_open():
@@ -63,6 +79,7 @@ def test_results_of_format_1_open():
     assert found.traces.groupby("seed").value.last().tolist() == found.runs.value.tolist()
     assert "temperature" in found.records["=SA", "NA", 1]
     assert found.problems["NA"]["n"] == 12
+    assert set(found.traces.instance) == {""} and found.problems["NA"]["instances"] is None
 
 
 @pytest.mark.parametrize("name", ["runs.csv", "provenance.json", "details.npz"])

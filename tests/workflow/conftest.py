@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+import herdlab
 from herdlab import scaffold
+from herdlab.experiments.storage import store
 
 TINY = Path(__file__).with_name("tiny.yaml").read_text(encoding="utf-8")
 
@@ -19,7 +21,8 @@ class Workspace:
         scaffold.init(self.folder)
         for shipped in self.folder.glob("config/experiments/*"):
             shipped.unlink()
-        self.env = dict(os.environ)
+        # Unbuffered output would hide faults in the order of a log's lines.
+        self.env = {name: text for name, text in os.environ.items() if name != "PYTHONUNBUFFERED"}
         self.experiment(TINY)
 
     def __truediv__(self, name):
@@ -50,15 +53,33 @@ class Workspace:
         assert bool(process.returncode) == fails, output
         return output
 
-    def blocks(self):
-        files = self.folder.glob("results/.store/*/*.npz")
-        return {(file.relative_to(self.folder), file.stat().st_mtime_ns) for file in files}
+    def stored(self):
+        """Every intact run in the store, as its cell's key, its seed and the time it was made."""
+        return {
+            (file.parent.name, run.row["seed"], run.origin["time"])
+            for file in self.folder.glob("results/.store/*/*.runs")
+            for run in store._read(file)
+        }
 
     def computed(self, *arguments, **options):
-        """Run the workflow, and return the seeds of each block that it wrote."""
-        before = self.blocks()
+        """Run the workflow, and return the seeds of the runs that it made."""
+        before = self.stored()
         self.snakemake(*arguments, **options)
-        return sorted(file.stem for file, _ in self.blocks() - before)
+        return sorted(seed for _, seed, _ in self.stored() - before)
+
+    def recomputed(self, *arguments, **options):
+        """Run the workflow, and return the problems on which it made runs."""
+        before = self.stored()
+        self.snakemake(*arguments, **options)
+        keys = {key for key, _, _ in self.stored() - before}
+        cells = self.results().provenance["cells"]
+        return {cell["problem"] for cell in cells if cell["key"] in keys}
+
+    def results(self):
+        return herdlab.load(self / "results/tiny")
+
+    def values(self):
+        return self.results().runs.groupby("problem").value.agg(list).to_dict()
 
     def runs(self):
         return (self / "results/tiny/runs.csv").read_bytes()

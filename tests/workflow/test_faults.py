@@ -40,10 +40,10 @@ def wait_for(condition, process):
 def test_ten_kills_change_no_bit(workspace, finished):
     rng, kill = random.Random(0), 0
     while kill < 10:
-        before = len(workspace.blocks())
+        before = len(workspace.stored())
         process = workspace.start("--config", "block_size=1")
         if kill % 3:  # among the jobs, however slow the machine is
-            wait_for(lambda before=before: len(workspace.blocks()) > before, process)
+            wait_for(lambda before=before: len(workspace.stored()) > before, process)
         time.sleep(rng.uniform(0, 0.3 if kill % 3 else 2))
         with contextlib.suppress(ProcessLookupError):
             # Every other kill spares the workers, which then run beside the next attempt.
@@ -61,31 +61,114 @@ def test_ten_kills_change_no_bit(workspace, finished):
     assert len(herdlab.load(workspace / "results/tiny").runs) == 18
 
 
-@pytest.mark.parametrize(
-    ("body", "cause"),
-    [
-        ("return 1 / 0", "ZeroDivisionError"),
-        ("import os; os.kill(os.getpid(), 9)", "stopped without a message"),
-    ],
-)
-def test_a_failed_or_killed_worker_is_named_and_costs_no_other_cell(workspace, body, cause):
-    workspace.experiment(WITH_OWN)
-    workspace.write("f.py", f"def f(x):\n    {body}")
-    summary = workspace.snakemake(fails=True, cores=1).split("These cells failed")[1]
-    assert f"Own, seeds 0 to 1: {cause}" in summary
-    assert "LA" not in summary
+NINTH_FAILS = """
+import ctypes, os, pathlib, sys
+import herdlab
+
+class Fragile(herdlab.Algorithm):
+    how: str
+
+    def search(self, evaluator):
+        print("noise\\n" * 20000)
+        if evaluator.seed == 8 and FRAGILE:
+            eval(self.how)
+        evaluator.score(evaluator.new_point())
+"""
+FAILURES = {
+    "1 / 0": "ZeroDivisionError: division by zero",
+    "ctypes.string_at(0)": "the process was ended by SIGSEGV",
+    "os.kill(os.getpid(), 9)": "the process was ended by SIGKILL",
+    "os._exit(0)": "the process exited with status 0",
+    "sys.exit(0)": "the code called sys.exit(0)",
+}
+
+
+def test_a_failure_in_the_ninth_of_ten_seeds_is_named_and_costs_one_run(workspace):
+    fault = "'broken' in os.listdir(os.open('.', 0))"  # a cause that is no input of the runs
+    workspace.write("mine.py", NINTH_FAILS.replace("FRAGILE", fault))
+    workspace.write("broken", "")
+    workspace.experiment(f"""
+        budget: 5
+        runs: 10
+        algorithms:
+          A: {{name: mine.py:Fragile, sweep: {{how: {list(FAILURES)}}}}}
+        problems:
+          P: {{name: onemax, n: 4}}
+    """)
+    output = workspace.snakemake(fails=True, cores=1)
+    summary = output.split("These failed")[1]
+    for how, cause in FAILURES.items():
+        assert f"A (how={how}) on P, seed 8: {cause}" in summary
+    assert output.count("noise") < 50
     log = (workspace / summary.split("log: ")[1].split()[0]).read_text()
-    assert ('f.py", line 2' in log) == (cause == "ZeroDivisionError")
+    assert log.count('mine.py", line 10') == 3  # two tracebacks, and the segfault's
+    assert len(workspace.stored()) == 9 * len(FAILURES)
     assert not (workspace / "results/tiny/runs.csv").exists()
 
+    (workspace / "broken").unlink()
+    assert workspace.computed() == [8] * len(FAILURES)
+
+
+def test_a_cell_that_always_fails_is_given_up_and_costs_no_other(workspace):
+    workspace.experiment(WITH_OWN.replace("runs: 2", "runs: 9"))
+    workspace.write("f.py", "def f(x):\n    return 1 / 0")
+    summary = workspace.snakemake(fails=True, cores=1).split("These failed")[1]
+    assert "Own, seeds 0, 1, 2: ZeroDivisionError" in summary
+    assert "LA" not in summary
     workspace.write("f.py", SOUND)
-    assert workspace.computed() == ["0-1"]
+    assert workspace.recomputed() == {"Own"}
 
 
-def test_a_file_that_fails_on_import_shows_its_traceback(workspace):
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("import math\nmath.sqrt(-1)", 'f.py", line 2'),
+        ("import sys\nsys.exit(0)", "f.py:2: exits with 0"),
+        ("import os\nos._exit(0)", "ended its import with exit status 0"),
+    ],
+)
+def test_a_file_that_fails_or_exits_on_import_fails_the_workflow(workspace, text, said):
     workspace.experiment(WITH_OWN)
-    workspace.write("f.py", "import math\nmath.sqrt(-1)")
-    assert 'f.py", line 2' in workspace.snakemake(fails=True)
+    workspace.write("f.py", text)
+    assert said in workspace.snakemake(fails=True, target="verify")
+
+
+def test_a_failed_forced_run_keeps_the_results_and_a_forced_one_never_mixes(workspace):
+    """The function reads a file in a way that Python cannot see."""
+    workspace.write("f.py", "import os\ndef f(x):\n    return int(os.popen('cat k*').read())")
+    workspace.write("k.txt", "1")
+    four = WITH_OWN.replace("runs: 2", "runs: 4").replace("budget: 50", "budget: 2")
+    workspace.experiment(four)
+    workspace.snakemake()
+    before = workspace.runs()
+
+    workspace.write("k.txt", "not a number")
+    workspace.snakemake("--forceall", fails=True)
+    assert workspace.runs() == before
+    assert workspace.recomputed() == set()
+
+    workspace.write("k.txt", "2")
+    workspace.experiment(four.replace("runs: 4", "runs: 2"))
+    workspace.snakemake("--forcerun", "run_block")
+    workspace.experiment(four)
+    assert workspace.computed() == [2, 2, 3, 3]
+    assert workspace.values()["Own"] == [2] * 4
+
+
+def test_data_edited_during_a_run_is_never_collected(workspace):
+    workspace.experiment(WITH_OWN.replace("budget: 50", "budget: 2"))
+    workspace.write("k.txt", "1")
+    waits = "os.system('touch started; until test -e ./$(echo go); do sleep 0.05; done')"
+    workspace.write("f.py", f"import os\nK = int(open('k.txt').read())\nf = lambda x: K + {waits}")
+    process = workspace.start(cores=1)
+    try:
+        wait_for((workspace / "started").exists, process)
+        workspace.write("k.txt", "2")
+    finally:
+        (workspace / "go").touch()
+    assert "changed after a run had used it: file k.txt" in process.communicate()[0]
+    workspace.snakemake()
+    assert workspace.values()["Own"] == [2, 2]
 
 
 def test_an_edit_or_a_second_snakemake_during_a_run_is_refused(workspace):
@@ -99,19 +182,14 @@ def test_an_edit_or_a_second_snakemake_during_a_run_is_refused(workspace):
     finally:
         (workspace / "go").touch()
     assert "has changed since this job was planned" in process.communicate()[0]
-    assert len(workspace.blocks()) == 1
+    assert len(workspace.stored()) == 2  # those of LA
 
 
-def test_damaged_blocks_are_named_and_recomputed_once_deleted(workspace, finished):
+def test_a_damaged_run_is_computed_again_and_no_other(workspace, finished):
     shutil.copytree(finished / "results/.store", workspace / "results/.store")
-    damaged = sorted(file for file, _ in workspace.blocks())[:2]
-    for file in damaged:
-        (workspace / file).write_bytes((workspace / file).read_bytes()[:-99])
-    output = workspace.snakemake(fails=True)
-    assert not (workspace / "results/tiny/runs.csv").exists()
-    for file in damaged:
-        assert f"{file} is damaged: delete it" in output
-        (workspace / file).unlink()
+    cut, flipped, *_ = sorted(workspace.folder.glob("results/.store/*/*.runs"))
+    cut.write_bytes(cut.read_bytes()[:-9])
+    flipped.write_bytes(flipped.read_bytes().replace(b"seed", b"seee", 1))
     assert len(workspace.computed()) == 2
     assert workspace.runs() == finished.runs()
 

@@ -24,17 +24,13 @@ class Constant(herdlab.Algorithm):
 """
 
 
-def values(workspace, problem):
-    return herdlab.load(workspace / "results/tiny").runs.query("problem == @problem").value.tolist()
-
-
 def test_only_what_is_new_is_computed(workspace):
     workspace.experiment(SMALL)
-    assert workspace.computed() == ["0-1", "0-1"]
+    assert workspace.computed() == [0, 0, 1, 1]
     first = workspace.runs()
 
     workspace.experiment(SMALL.replace("runs: 2", "runs: 5") + "  C: {name: labs, n: 11}")
-    assert workspace.computed("--config", "block_size=3") == ["0-2", "2-4", "2-4", "3-4"]
+    assert workspace.computed("--config", "block_size=3") == [0, 1, *sorted([2, 3, 4] * 3)]
 
     head, a, b, _ = SMALL.rsplit("\n", 3)
     workspace.experiment("\n".join([head, b, a.replace("A:", "Z:")]))
@@ -57,8 +53,7 @@ def test_only_what_is_new_is_computed(workspace):
 def test_experiments_share_their_cells(workspace):
     workspace.experiment(SMALL)
     workspace.write("config/experiments/more runs.yml", SMALL.replace("runs: 2", "runs: 3"))
-    blocks = workspace.computed("--forcerun", "results/more runs/runs.csv")
-    assert blocks in (["0-1", "0-1", "2-2", "2-2"], ["0-2", "0-2"])
+    assert workspace.computed("--forcerun", "results/more runs/runs.csv") == [0, 0, 1, 1, 2, 2]
     assert len(herdlab.load(workspace / "results/more runs").runs) == 6
 
 
@@ -77,19 +72,19 @@ def test_an_edited_file_of_the_user_reruns_its_cells_alone(workspace):
           File: {name: maxsat, path: a.cnf}
     """)
     assert len(workspace.computed()) == 4
-    assert values(workspace, "F") == [3, 1]
+    assert workspace.values()["F"] == [3, 1]
 
     workspace.write("f.py", "def f(x):\n    return 2 + x.sum()")
     assert len(workspace.computed()) == 2
-    assert values(workspace, "F") == [4, 2]
+    assert workspace.values()["F"] == [4, 2]
 
     workspace.write("mine.py", OWN_ALGORITHM.replace(", 0,", ", 1,"))
     assert len(workspace.computed()) == 2
-    assert values(workspace, "File") == [2, 2]
+    assert workspace.values()["File"] == [2, 2]
 
     workspace.write("a.cnf", "p cnf 2 2\n1 0\n-2 0")
     assert len(workspace.computed()) == 2
-    assert values(workspace, "File") == [2, 1]
+    assert workspace.values()["File"] == [2, 1]
 
 
 def test_an_edited_kernel_reruns_its_cells_alone(workspace, tmp_path):
@@ -101,7 +96,25 @@ def test_an_edited_kernel_reruns_its_cells_alone(workspace, tmp_path):
     for source in package.rglob("*.py"):
         source.touch()
     assert "Nothing to be done" in workspace.snakemake()
+    jump = package / "problems/jump.py"
+    jump.write_text(jump.read_text().replace('"""', '"""Reworded. ', 1) + "# and a comment\n")
+    assert "Nothing to be done" in workspace.snakemake()
     for name, reruns in [("algorithms/pbil", 0), ("problems/jump", 1), ("core/random", 2)]:
         with (package / f"{name}.py").open("a") as source:
             source.write("EDITED = True\n")
-        assert len(workspace.computed()) == reruns
+        assert len(workspace.computed()) == 2 * reruns
+
+
+def test_a_class_computes_only_its_new_instances_and_each_row_is_what_optimize_gives(workspace):
+    text = SMALL + "  NK: {name: nk, n: 12, instances: 2}\nfirst_seed: 1000"
+    workspace.experiment(text)
+    workspace.snakemake()
+    workspace.experiment(text.replace("instances: 2", "instances: 3"))
+    assert workspace.computed() == [1000, 1001]
+
+    results = workspace.results()
+    assert results.runs.instance.tolist() == ["", "", "", "", "0", "0", "1", "1", "2", "2"]
+    assert (results.problems["NK"]["n"], results.problems["A"]["instances"]) == (12, None)
+    for row in results.runs.query("problem == 'NK'").itertuples():
+        problem = herdlab.problem("nk", n=12, seed=int(row.instance))
+        assert herdlab.optimize(problem, "annealing", budget=50, seed=row.seed).value == row.value

@@ -20,7 +20,7 @@ def test_every_row_is_what_optimize_gives(finished):
     traces = results.traces.groupby(["algorithm", "problem", "seed"])
     for (a, p, seed), row in zip(keys, results.runs.itertuples(index=False), strict=True):
         run = herdlab.optimize(problems[p], "ga", budget=600, seed=seed, **algorithms[a])
-        assert row[:6] == (a, p, seed, run.value, run.evaluations, run.generations)
+        assert row[:7] == (a, p, "", seed, run.value, run.evaluations, run.generations)
         solution = json.loads(row.solution) if p == "<b>" else list(map(int, row.solution))
         assert solution == run.x.tolist()
         assert np.array_equal(traces.get_group((a, p, seed))[["evaluation", "value"]], run.trace)
@@ -30,7 +30,7 @@ def test_every_row_is_what_optimize_gives(finished):
 def test_provenance_says_what_made_the_runs(finished):
     provenance = json.loads((finished / "results/tiny/provenance.json").read_bytes())
     [machine] = provenance["machines"]
-    assert (provenance["format"], machine["numpy"]) == (1, np.__version__)
+    assert (provenance["format"], machine["numpy"]) == (2, np.__version__)
     assert machine["cpu"] and machine["system"]
     assert provenance["algorithms"]["h± 50% {x}"]["parameters"]["population"] == 8
     jump = provenance["problems"]["a/b"]
@@ -39,8 +39,8 @@ def test_provenance_says_what_made_the_runs(finished):
 
 
 def test_cores_block_size_and_job_order_change_no_bit(workspace, finished):
-    blocks = workspace.computed("--config", "block_size=1", "--scheduler-subsample=3", cores=1)
-    assert blocks == sorted(["0-0", "1-1", "2-2"] * 6)
+    output = workspace.snakemake("--config", "block_size=1", "--scheduler-subsample=3", cores=1)
+    assert output.count("(Rule: run_block)") == 18
     assert workspace.runs() == finished.runs()
 
 
@@ -67,6 +67,6 @@ def test_the_default_target_then_reference_and_verify(workspace, finished):
 
 
 def test_a_worker_imports_no_heavy_library():
-    code = "import sys, herdlab.experiments.jobs.worker; print(*sys.modules)"
+    code = "import sys, herdlab.experiments.jobs.supervisor; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pandas", "scipy.stats", "matplotlib", "snakemake", "ruamel"} & set(modules)

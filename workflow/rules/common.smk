@@ -6,7 +6,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from herdlab.experiments.jobs.project import SCRATCH, Project, remove_partial_files, stamp
+from herdlab.analysis.steps import TABLE_FILES, Steps
+from herdlab.experiments.jobs.failures import Failures
+from herdlab.experiments.jobs.project import JOBS, SCRATCH, Invocation, Project
 from herdlab.experiments.reading.schema import ExperimentError
 
 
@@ -30,12 +32,25 @@ def target_name(experiment):
     return experiment
 
 
-def force_if_missing(wildcards):
-    """Snakemake would not make a missing stamp for outputs that already exist."""
-    path = f"results/.stamps/{wildcards.stage}/{wildcards.digest}"
-    if not Path(path).exists():
-        workflow.dag.forcefiles.add(path)
-    return []
+def inputs_of(step):
+    """Contents decide what is out of date, and Snakemake goes by file times, so it is told."""
+    if not step.is_current:
+        workflow.dag.forcefiles.add(step.output)
+    return step.inputs
+
+
+def invocation():
+    resources, asked = workflow.resource_settings, workflow.dag_settings
+    return Invocation(
+        slots=(resources.nodes if workflow.non_local_exec else resources.cores) or 1,
+        forces_runs=asked.forceall or "run_block" in asked.forcerun,
+        forces_anything=bool(asked.forceall or asked.forcerun or asked.forcetargets),
+    )
+
+
+def report_outputs(_):
+    """When another page falls out of date, there must be a job, after which it is marked."""
+    return STEPS.default_outputs() + [f"{PROJECT.folder}/marks"] * (not STEPS.marks_are_current())
 
 
 if Path(shipped("config/config.yaml")).exists():
@@ -44,6 +59,8 @@ if Path(shipped("config/config.yaml")).exists():
 
 
 PROJECT = checked(Project, config, Path(shipped("config/experiments")))
+STEPS = Steps(PROJECT, shipped)
+FAILURES = Failures(PROJECT)
 EXPERIMENTS = list(PROJECT.files)
 DEFAULT_EXPERIMENTS = PROJECT.defaults
 PYTHON = sys.executable
@@ -62,9 +79,14 @@ onstart:
         LOCK.acquire(blocking=False)
     except Timeout:
         sys.exit("Error: another Snakemake is running in this folder")
-    remove_partial_files()
+    PROJECT.begin()
+    logger.addHandler(FAILURES)
+
+
+onsuccess:
+    STEPS.link_pages()
 
 
 onerror:
-    if failures := PROJECT.failures():
-        logger.error("\n".join(["These cells failed; the others are kept:", *failures]))
+    if summary := FAILURES.summary():
+        logger.error(summary)

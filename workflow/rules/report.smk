@@ -1,9 +1,6 @@
 # From stored runs to tables, exports and pages. Nothing here optimises.
 
 
-include: "report_files.smk"
-
-
 report: "../report/workflow.rst"
 
 
@@ -13,18 +10,16 @@ wildcard_constraints:
 
 rule export_tables:
     input:
-        export_stamp,
-        rules.collect.output,
+        lambda wildcards: inputs_of(STEPS.exporting(wildcards.experiment)),
     output:
         report(
-            "results/{experiment}/table.csv",
+            update("results/{experiment}/table.csv"),
             caption="../report/table.rst",
             category="{experiment}",
             labels={"item": "summary table"},
         ),
-        "results/{experiment}/table.md",
-        "results/{experiment}/table.tex",
-        directory("results/{experiment}/iohprofiler"),
+        [update(f"results/{{experiment}}/{file}") for file in TABLE_FILES[1:]],
+        update(directory("results/{experiment}/iohprofiler")),
     log:
         "logs/export/{experiment}.log",
     localrule: True
@@ -32,17 +27,18 @@ rule export_tables:
         CONDA_ENV
     params:
         python=PYTHON,
-        sources=SOURCES,
+        sources=STEPS.sources,
+        state=lambda _: STEPS.export_state,
     message:
         "Writing the tables of {wildcards.experiment}"
     shell:
         "{params.python:q} -P -m herdlab.analysis export results/{wildcards.experiment:q}"
-        " --sources {params.sources:q} 2> {log:q}"
+        " --sources {params.sources:q} --state {params.state} 2> {log:q}"
 
 
 rule measure_herding:
     input:
-        herding_stamp,
+        lambda _: inputs_of(STEPS.measuring()),
     output:
         "results/report/herding.csv",
     log:
@@ -54,22 +50,24 @@ rule measure_herding:
         runtime=10,
     params:
         python=PYTHON,
+        state=lambda _: STEPS.herding_state,
     message:
         "Herding towards fixed targets"
     shell:
-        "{params.python:q} -P -m herdlab.analysis herding results/report 2> {log:q}"
+        "{params.python:q} -P -m herdlab.analysis herding results/report"
+        " --state {params.state} 2> {log:q}"
 
 
 rule render_page:
     input:
-        page_inputs,
+        lambda wildcards: inputs_of(STEPS.rendering(wildcards.page)),
     output:
-        "results/{page}/index.html",
-        "results/{page}/page.json",
-        "results/{page}/notebook.ipynb",
-        directory("results/{page}/statistics"),
+        update("results/{page}/index.html"),
+        update("results/{page}/page.json"),
+        update("results/{page}/notebook.ipynb"),
+        update(directory("results/{page}/statistics")),
         report(
-            directory("results/{page}/figures"),
+            update(directory("results/{page}/figures")),
             patterns=["{figure}.png"],
             caption="../report/figure.rst",
             category="{page}",
@@ -82,10 +80,10 @@ rule render_page:
         CONDA_ENV
     params:
         python=PYTHON,
-        sources=SOURCES,
-        notebooks=lambda wildcards: notebooks(wildcards.page),
-        available=lambda wildcards: companions(wildcards.page),
-        state=lambda wildcards: page_state(wildcards.page),
+        sources=STEPS.sources,
+        notebooks=lambda wildcards: STEPS.notebooks(wildcards.page),
+        available=lambda wildcards: STEPS.companions(wildcards.page),
+        state=lambda wildcards: STEPS.page_state(wildcards.page),
     message:
         "Rendering results/{wildcards.page}/index.html"
     shell:
@@ -109,5 +107,7 @@ rule pick_figure:
         "cp results/{wildcards.page:q}/figures/{wildcards.figure}.png {output:q} 2> {log:q}"
 
 
-onsuccess:
-    link_pages()
+rule mark_outdated_pages:
+    output:
+        touch(f"{JOBS}/{{invocation}}/marks"),
+    localrule: True

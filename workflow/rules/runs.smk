@@ -18,39 +18,39 @@ rule download_instance:
         " {params.url:q} {output:q} {params.copies:q} 2> {log:q}"
 
 
-# The key in the path stands for all that decides the runs, so a block is never out of date.
+# A job adds its runs to results/.store. They are not its outputs, which Snakemake would delete
+# after a failure.
 rule run_block:
     input:
-        ancient(lambda wildcards: PROJECT.job(wildcards.key)["downloads"]),
+        ancient(lambda wildcards: PROJECT.job(wildcards.job)["cells"][0]["downloads"]),
     output:
-        r"results/.store/{key,[0-9a-f]+}/{first,\d+}-{last,\d+}.npz",
+        touch(f"{JOBS}/{{job}}.done"),
     log:
-        "logs/run/{key}/{first}-{last}.log",
+        "logs/run/{job}.log",
     conda:
         CONDA_ENV
+    threads: lambda wildcards: PROJECT.job(wildcards.job)["cells"][0]["workers"]
     resources:
-        mem_mb=lambda wildcards, attempt: PROJECT.megabytes(wildcards.key, attempt),
-        runtime=lambda wildcards, attempt: PROJECT.minutes(
-            wildcards.key, int(wildcards.last) - int(wildcards.first) + 1, attempt
-        ),
+        mem_mb=lambda wildcards, attempt: PROJECT.megabytes(wildcards.job, attempt),
+        runtime=lambda wildcards, attempt: PROJECT.minutes(wildcards.job, attempt),
     params:
         python=PYTHON,
-        job=lambda wildcards: PROJECT.job_file(wildcards.key),
-        label=lambda wildcards: PROJECT.job(wildcards.key)["label"],
+        instructions=f"{JOBS}/{{job}}.json",
+        label=lambda wildcards: PROJECT.describe(wildcards.job),
     message:
-        "{params.label}, seeds {wildcards.first} to {wildcards.last}"
+        "{params.label}"
     shell:
-        "{params.python:q} -P -m herdlab.experiments.jobs.worker"
-        " {params.job:q} {wildcards.first} {wildcards.last} > {log:q} 2>&1"
+        "PYTHONHASHSEED=0 {params.python:q} -P -m herdlab.experiments.jobs.supervisor"
+        " {params.instructions:q} {threads} < /dev/null >> {log:q} 2>&1"
 
 
 rule collect:
     input:
-        unpack(lambda wildcards: checked(PROJECT.inputs, wildcards.experiment)),
+        lambda wildcards: inputs_of(checked(PROJECT.collecting, wildcards.experiment, invocation())),
     output:
-        runs="results/{experiment}/runs.csv",
-        provenance="results/{experiment}/provenance.json",
-        details="results/{experiment}/details.npz",
+        runs=update("results/{experiment}/runs.csv"),
+        provenance=update("results/{experiment}/provenance.json"),
+        details=update("results/{experiment}/details.npz"),
     log:
         "logs/collect/{experiment}.log",
     localrule: True
@@ -58,26 +58,9 @@ rule collect:
         CONDA_ENV
     params:
         python=PYTHON,
-        plan=lambda wildcards: PROJECT.plan_file(wildcards.experiment),
+        order=lambda wildcards: PROJECT.order_file(wildcards.experiment),
     message:
         "Collecting the runs of {wildcards.experiment}"
     shell:
         "{params.python:q} -P -m herdlab.experiments.storage.collect"
-        " {params.plan:q} {output.runs:q} 2> {log:q}"
-
-
-# A stage keeps one stamp, so that going back to an earlier state makes a newer file too.
-rule renew_stamp:
-    input:
-        force_if_missing,
-    output:
-        "results/.stamps/{stage,[^/]+}/{digest,[0-9a-f]+}",
-    log:
-        "logs/stamp/{stage}/{digest}.log",
-    localrule: True
-    conda:
-        CONDA_ENV
-    message:
-        "Noting a change to {wildcards.stage}"
-    shell:
-        "(rm -f results/.stamps/{wildcards.stage:q}/* && touch {output:q}) 2> {log:q}"
+        " {params.order:q} {output.runs:q} 2> {log:q}"

@@ -22,7 +22,8 @@ rule reference:
     input:
         rules.verify.input,
         expand("results/{name}/table.md", name=DEFAULT_EXPERIMENTS),
-        REFERENCE_FIGURES,
+        ["results/table1/published.png", "results/report/herding.png"]
+        * ("table1" in DEFAULT_EXPERIMENTS),
     log:
         "logs/reference.log",
     localrule: True

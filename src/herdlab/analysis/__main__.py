@@ -1,31 +1,51 @@
 """The steps of workflow/rules/report.smk. Each imports only what it needs."""
 
 import argparse
+import shutil
+from contextlib import AbstractContextManager
 from pathlib import Path
 
+from herdlab.analysis.pages import site
+from herdlab.analysis.steps import EXPORTS, PAGE_FILES
+from herdlab.experiments.tracking import receipts
+from herdlab.experiments.tracking.dependencies import Present
 
-def export(folder: Path, sources: Path) -> None:
+
+def export(folder: Path, state: str, sources: Path) -> None:
     from herdlab.analysis import iohprofiler, published, tables
     from herdlab.experiments.storage.results import load
 
-    results = load(folder)
-    tables.write(results, published.source_of(results.name, sources), folder)
-    iohprofiler.write(results, folder / "iohprofiler")
+    with _observed("export", folder, state, EXPORTS):
+        results = load(folder)
+        tables.write(results, published.source_of(results.name, sources), folder)
+        shutil.rmtree(folder / "iohprofiler", ignore_errors=True)
+        iohprofiler.write(results, folder / "iohprofiler")
 
 
-def herding(folder: Path) -> None:
+def herding(folder: Path, state: str) -> None:
     from herdlab.analysis import herding_law
     from herdlab.experiments.storage.output import write_csv
 
-    write_csv(herding_law.measure(), folder / "herding.csv")
+    with _observed("herding", folder, state, ["herding.csv"]):
+        write_csv(herding_law.measure(), folder / "herding.csv")
 
 
 def render(
-    folder: Path, sources: Path, notebooks: list[Path], available: list[str], state: str = ""
+    folder: Path, state: str, sources: Path, notebooks: list[Path], available: list[str]
 ) -> None:
     from herdlab.analysis.pages import notebooks as pages
 
-    pages.render(notebooks, folder, sources, available, state)
+    with _observed("render", folder, state, PAGE_FILES):
+        body, summary = pages.render(notebooks, folder, sources, available)
+        site.add(folder, body, summary)
+    site.link_one(folder)  # unobserved, as it reads the other pages
+
+
+def _observed(
+    step: str, folder: Path, state: str, outputs: list[str]
+) -> AbstractContextManager[None]:
+    receipt = receipts.path(step, folder.name)
+    return receipts.observed(receipt, state, [folder / name for name in outputs], Present.in_job())
 
 
 if __name__ == "__main__":
@@ -36,6 +56,6 @@ if __name__ == "__main__":
     parser.add_argument("--sources", type=Path, help="the folder of published tables")
     parser.add_argument("--notebooks", type=Path, nargs="+")
     parser.add_argument("--available", nargs="*", help="the experiments that cells may need")
-    parser.add_argument("--state", help="a checksum of all that the page is made from")
+    parser.add_argument("--state", help="a checksum of the code and the settings of this step")
     options = vars(parser.parse_args())
     steps[options.pop("step")](**options)  # type: ignore[operator]

@@ -18,12 +18,12 @@ from typing import Any
 
 import llvmlite
 import numba
-import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 from numba.core.sigutils import normalize_signature
 
+from herdlab.core.cache_folder import cache_folder
 from herdlab.core.checksums import files_checksum, value_checksum
 from herdlab.core.sources import PACKAGE, with_imports
 
@@ -49,10 +49,6 @@ def _module_version(name: str, load: int) -> str:
     return files_checksum(with_imports(file))
 
 
-def folder() -> Path:
-    return Path(os.environ.get("HERDLAB_CACHE") or platformdirs.user_cache_path("herdlab"))
-
-
 class KernelCache(NullCache):
     """Stands in for the cache of one numba dispatcher."""
 
@@ -68,7 +64,7 @@ class KernelCache(NullCache):
         if not all(getattr(argument, "cacheable", True) for argument in arguments):
             return None
         key = value_checksum(f"{self.key}{arguments}{result}")[:32]
-        return folder() / f"{self.name}-{key}.kernel"
+        return cache_folder() / f"{self.name}-{key}.kernel"
 
     def load_overload(self, sig: Any, target_context: Any) -> CompileResult | None:
         if path := self.path(sig):

@@ -1,19 +1,24 @@
 """Things in users' files, named as `file.py:thing`."""
 
+import os
 import sys
 import traceback
-from contextlib import suppress
-from importlib import invalidate_caches
-from importlib.util import cache_from_source
+from functools import cache
+from importlib import import_module, invalidate_caches
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from herdlab.core.checksums import files_checksum, value_checksum
-from herdlab.core.parameters import ParameterError, suggestion
-from herdlab.core.sources import PACKAGE, with_imports
+from numba.core.caching import Cache
 
-_SEEN: set[Path] = set()
+from herdlab.core import module_state, user_code
+from herdlab.core.parameters import ParameterError, suggestion
+from herdlab.core.seeding import seeded
+from herdlab.core.sources import PACKAGE
+
+PREFIX = "herdlab_user."  # followed by the file's path, in hexadecimal
 
 
 def is_reference(name: str) -> bool:
@@ -25,60 +30,88 @@ def file_of(reference: str) -> Path:
 
 
 def load_reference(reference: str) -> Any:
+    """The file runs once, and again after an edit of it or of a module that it imported."""
     if reference.endswith(".py"):
         raise ParameterError(f"say what to take from the file, as in {reference}:name", "name")
     path, (file, _, name) = file_of(reference), reference.rpartition(":")
     if not path.is_file():
         raise ParameterError(f"there is no file {file}", "name")
+    _forget_if_edited()
     try:
-        members = vars(_module(path))
+        members = vars(import_module(PREFIX + os.fsencode(path).hex()))
     except SyntaxError as error:
         raise ParameterError(f"{error.filename}:{error.lineno}: {error.msg}", "name") from None
+    except SystemExit as error:
+        line = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"{line.filename}:{line.lineno}: exits with {error.code!r} while it is imported"
+        raise ParameterError(f'{cause}: put that under if __name__ == "__main__"', "name") from None
     if name not in members:
         hint = suggestion(name, (member for member in members if not member.startswith("_")))
         raise ParameterError(f"{file} defines no {name!r}{hint}", "name")
     return members[name]
 
 
-def _module(path: Path) -> ModuleType:
-    """The file as a module, run once for each state of it and of the files that it imports."""
-    own_files = [file for file in with_imports(path) if not file.is_relative_to(PACKAGE)]
-    name = "herdlab_user_" + value_checksum([str(path), files_checksum(own_files)])[:16]
-    if name in sys.modules:
-        return sys.modules[name]
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path)
-    _forget(own_files)
-    folder = str(path.parent)
-    sys.path.insert(0, folder)
-    try:
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    except BaseException:
-        del sys.modules[name]
-        raise
-    finally:
-        sys.path.remove(folder)
-    if folder not in sys.path:
-        sys.path.append(folder)  # for imports within its functions, without hiding any library
-    return module
-
-
-def _forget(files: list[Path]) -> None:
-    """Drop old copies of these files, and their namesakes beside other users' files."""
-    invalidate_caches()
-    for file in files:
-        with suppress(OSError):  # bytecode is trusted by size and time, and so can hide an edit
-            Path(cache_from_source(str(file))).unlink()
-    _SEEN.update(files)
-    names = {file.name for file in files}
-    stale = {str(file) for file in _SEEN if file.name in names}
-    for name, module in list(sys.modules.items()):
-        own = name.startswith(("herdlab_user_", "__main__"))
-        if not own and getattr(module, "__dict__", {}).get("__file__") in stale:
-            del sys.modules[name]
-
-
 def raised_by_user(error: BaseException) -> bool:
     """Whether the error comes from code outside herdlab, and so needs its traceback."""
     files = [Path(frame.filename) for frame in traceback.extract_tb(error.__traceback__)]
     return not files[-1].is_relative_to(PACKAGE)
+
+
+class UserFileFinder:
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if not name.startswith(PREFIX):
+            return None
+        file = os.fsdecode(bytes.fromhex(name.removeprefix(PREFIX)))
+        return spec_from_file_location(name, file, loader=_Loader(name, file))
+
+
+class _Loader(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        user_code.import_from_source()
+        _bypass_numba_cache()
+        folder = Path(self.path).parent
+        _forget_namesakes(folder)
+        sys.path.insert(0, str(folder))
+        try:
+            with seeded("import"):  # whatever it draws now is the same in every process
+                super().exec_module(module)
+        finally:
+            # It stays last, for imports within its functions, where it hides no library.
+            sys.path[:] = [*(entry for entry in sys.path if entry != str(folder)), str(folder)]
+        module_state.note_generators(module)
+
+
+def _forget_if_edited() -> None:
+    def edited(file: str) -> bool:
+        return not Path(file).is_file() or Path(file).read_bytes() != user_code.sources[file]
+
+    if any(map(edited, user_code.sources)):
+        for name in user_code.imported_modules():
+            del sys.modules[name]
+        user_code.sources.clear()
+
+
+def _forget_namesakes(folder: Path) -> None:
+    """Let `import helper` find today's helper.py of this folder, and no other or older one."""
+    invalidate_caches()
+    for name, module in list(sys.modules.items()):
+        if not user_code.is_users(module) or name == "__main__":
+            continue
+        top, file = folder / name.partition(".")[0], vars(module).get("__file__")
+        if file and (top.is_dir() or top.with_suffix(".py").is_file()):
+            known = file in user_code.sources or not file.endswith(".py")
+            if not (known and Path(file).is_relative_to(folder)):
+                del sys.modules[name]
+
+
+@cache
+def _bypass_numba_cache() -> None:
+    """Ignore `cache=True` in users' files: that cache misses a change of a global or a callee."""
+    usual = Cache.__init__
+
+    def initialise(self: Cache, function: Any) -> None:
+        usual(self, function)
+        if function.__code__.co_filename in user_code.sources:
+            self.disable()
+
+    Cache.__init__ = initialise

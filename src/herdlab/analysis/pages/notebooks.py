@@ -1,5 +1,7 @@
 """Execute the notebooks of a page with papermill, and keep what they show."""
 
+import os
+import shutil
 import tempfile
 from collections.abc import Collection
 from pathlib import Path
@@ -13,7 +15,6 @@ from nbformat import NotebookNode
 from traitlets import default
 from traitlets.config import Config
 
-from herdlab.analysis.pages import site
 from herdlab.experiments.storage.output import atomic
 
 NEEDS = "needs:"  # the prefix of a cell's tag that names another experiment
@@ -47,7 +48,9 @@ def compose(paths: list[Path], available: Collection[str]) -> NotebookNode:
 
 def execute(notebook: NotebookNode, parameters: dict[str, str], path: Path) -> NotebookNode:
     # Socket files in a private folder: TCP ports clash when several notebooks start at once.
-    with tempfile.TemporaryDirectory() as sockets, atomic(path) as output:
+    # Their paths are limited to about 100 bytes, which TMPDIR alone may exceed.
+    short = None if len(os.fsencode(tempfile.gettempdir())) < 60 else "/tmp"
+    with tempfile.TemporaryDirectory(dir=short) as sockets, atomic(path) as output:
         return papermill.execute_notebook(
             notebook,
             output,
@@ -80,11 +83,11 @@ def content(executed: NotebookNode) -> tuple[str, str]:
 
 
 def render(
-    paths: list[Path], folder: Path, sources: Path, available: Collection[str], state: str
-) -> None:
-    """Write the folder's notebook.ipynb, page.json and index.html, figures/ and statistics/."""
+    paths: list[Path], folder: Path, sources: Path, available: Collection[str]
+) -> tuple[str, str]:
+    """Write the folder's notebook.ipynb, figures/ and statistics/, and return its `content`."""
     for subfolder in ("figures", "statistics"):
-        (folder / subfolder).mkdir(parents=True, exist_ok=True)
+        shutil.rmtree(folder / subfolder, ignore_errors=True)
+        (folder / subfolder).mkdir(parents=True)
     parameters = {"folder": str(folder), "sources": str(sources)}
-    executed = execute(compose(paths, available), parameters, folder / "notebook.ipynb")
-    site.add(folder, *content(executed), state)
+    return content(execute(compose(paths, available), parameters, folder / "notebook.ipynb"))

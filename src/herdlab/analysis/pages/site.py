@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,34 +14,28 @@ from herdlab.analysis.pages.blocks import TEMPLATES
 from herdlab.experiments.storage.output import write_text
 
 REPORT = "report"
+MARKS = ".receipts/outdated.json"
 _HEADING = re.compile(r'<h2 id="([^"]+)">(.*?)(?:<a class="anchor-link"|</h2>)')
 
 
-def add(folder: Path, body: str, summary: str, state: str) -> None:
-    """Keep a page's content in page.json, and write its index.html.
-
-    `state` is a checksum of all that the page was made from.
-    """
+def add(folder: Path, body: str, summary: str) -> None:
+    """Keep a page's content in page.json."""
     about = {"title": "Do the published results reproduce?", "description": ""}
     if folder.name != REPORT:
         stored = json.loads((folder / "provenance.json").read_bytes())
         about = {key: stored[key] for key in about}
-    page = about | {"body": body, "summary": summary, "state": state}
+    page = about | {"body": body, "summary": summary}
     write_text(json.dumps(page), folder / "page.json")
+
+
+def link_one(folder: Path) -> None:
+    """Write a page's index.html."""
     _write(folder, _pages(folder.parent), outdated=())
 
 
-def outdated(
-    results: Path, state_of: Callable[[str], str], besides: Collection[str] = ()
-) -> list[str]:
-    """The pages that would come out otherwise now, but for those of `besides`."""
-    found = []
-    for name, page in _pages(results).items():
-        with suppress(Exception):  # its file may be gone, or broken in any way by the user's code
-            if name in besides or page["state"] == state_of(name):
-                continue
-        found.append(name)
-    return found
+def marked(results: Path) -> list[str]:
+    """The pages that were out of date when the links were last laid."""
+    return json.loads((results / MARKS).read_bytes()) if (results / MARKS).exists() else []
 
 
 def link(results: Path, names: list[str], outdated: Collection[str] = ()) -> None:
@@ -49,6 +43,8 @@ def link(results: Path, names: list[str], outdated: Collection[str] = ()) -> Non
     pages = {name: page for name, page in _pages(results).items() if name in [REPORT, *names]}
     for name in pages:
         _write(results / name, pages, outdated)
+    if pages:
+        write_text(json.dumps(list(outdated)), results / MARKS)
 
 
 def _pages(results: Path) -> dict[str, dict[str, Any]]:

@@ -1,64 +1,126 @@
-"""What the jobs are told: plain data, so that they need not read the experiment file again."""
+"""An experiment as plain data, so that neither Snakemake nor a job has to read its file again."""
 
-import math
+import json
+import os
+import sys
+from pathlib import Path
 from typing import Any
 
-from herdlab.core.checksums import value_checksum
+from herdlab import run
+from herdlab.core.user_files import file_of, is_reference
+from herdlab.experiments.jobs.estimate import estimate
+from herdlab.experiments.reading import experiment
 from herdlab.experiments.reading.components import Component
 from herdlab.experiments.reading.experiment import Cell, Experiment
-from herdlab.experiments.reading.schema import ALGORITHM_SETTINGS, PROBLEM_SETTINGS
-from herdlab.experiments.tracking.identity import libraries
+from herdlab.experiments.reading.schema import ALGORITHM_SETTINGS, PROBLEM_SETTINGS, ExperimentError
+from herdlab.experiments.tracking import identity
+from herdlab.problems.parts.function import Function
 
 
-def job(cell: Cell) -> dict[str, Any]:
-    """For the worker, and for the rule that starts it."""
-    for library, version in libraries(cell.algorithm.name, cell.problem.name).items():
-        if version is None:
-            raise ValueError(f"{cell.label} needs the package {library}: pip install {library}")
+def plan(file: Path) -> dict[str, Any]:
+    read = experiment.read(file)
     return {
-        "label": cell.label,
-        "algorithm": {"name": cell.algorithm.name, "arguments": cell.algorithm.arguments},
-        "problem": {"name": cell.problem.name, "arguments": cell.problem.arguments},
-        "settings": cell.settings["parameters"],
-        "downloads": [str(path) for path in cell.problem.urls],
-        "estimate": _estimate(cell),
+        "summary": summary(read),
+        "cells": [_instructions(cell, read) for cell in read.cells],
+        "urls": {str(path): url for cell in read.cells for path, url in cell.problem.urls.items()},
+        "sources": read.files.sources,
+        "sources_of_every_key": list(map(str, identity.sources_of(run.Settings))),
     }
 
 
-def summary(experiment: Experiment) -> dict[str, Any]:
-    """All that results/NAME depends on. With the machines, it becomes provenance.json."""
-    algorithms, problems = {}, {}
-    for cell in experiment.cells:
-        algorithm, problem = cell.algorithm, cell.problem
-        if algorithm.entry.label not in algorithms:
-            algorithms[algorithm.entry.label] = _describe(algorithm, cell, ALGORITHM_SETTINGS)
-        if problem.entry.label not in problems:
-            problems[problem.entry.label] = _describe(problem, cell, PROBLEM_SETTINGS) | {
-                "kind": problem.model.kind,
-                "targets": problem.targets or None,
-                "instance_sha256": problem.fingerprint["files"],
-            }
+def _instructions(cell: Cell, read: Experiment) -> dict[str, Any]:
+    """For the worker, and for the packing of cells into jobs."""
+    parts = cell.algorithm, cell.problem
+    libraries = identity.libraries(*(part.name for part in parts))
+    for library, version in libraries.items():
+        if version is None:
+            raise ExperimentError(
+                f"{cell.label} needs the package {library}: pip install {library}"
+            )
+    algorithm, problem = map(_with_absolute_paths, parts)
+    references = [part["name"] for part in (algorithm, problem) if is_reference(part["name"])]
+    inputs = {file: read.files.checksums[file] for part in parts for file in part.model.files()}
+    inputs |= {file: identity.input_checksum(file) or "" for file in map(file_of, references)}
+    is_function = isinstance(cell.problem.model, Function)
     return {
-        "name": experiment.name,
-        "title": experiment.title,
-        "description": experiment.description,
-        "runs": experiment.runs,
+        "label": cell.label,
+        "key": cell.key,
+        "algorithm": algorithm,
+        "problem": problem,
+        "settings": cell.settings.model_dump(mode="json"),
+        "references": references,
+        "workers": (cell.problem.workers or read.workers) if is_function else 1,
+        "inputs": {str(file.absolute()): state for file, state in inputs.items()},
+        "libraries": libraries,
+        "downloads": [str(path) for path in cell.problem.urls],
+        **estimate(cell.problem.model, cell.algorithm.model, cell.settings)._asdict(),
+    }
+
+
+def _with_absolute_paths(component: Component) -> dict[str, Any]:
+    """As users' code may change the working directory."""
+    files = set(component.model.files())
+
+    def placed(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(placed, value))
+        is_file = isinstance(value, str) and Path(value) in files
+        return str(Path(value).absolute()) if is_file else value
+
+    name = component.name
+    if is_reference(name):
+        name = f"{file_of(name)}:{name.rpartition(':')[2]}"
+    return {"name": name, "arguments": {k: placed(v) for k, v in component.arguments.items()}}
+
+
+def summary(read: Experiment) -> dict[str, Any]:
+    """All that results/NAME depends on. With what the runs add, it becomes provenance.json."""
+    algorithms: dict[str, Any] = {}
+    problems: dict[str, Any] = {}
+    for cell in read.cells:
+        if cell.algorithm.entry.label not in algorithms:
+            described = _describe(cell.algorithm, cell, ALGORITHM_SETTINGS)
+            algorithms[cell.algorithm.entry.label] = described
+        if cell.algorithm is read.cells[0].algorithm:
+            _add_problem(problems, cell)
+    return {
+        "name": read.name,
+        "title": read.title,
+        "description": read.description,
+        "runs": read.runs,
+        "first_seed": read.first_seed,
         "algorithms": algorithms,
         "problems": problems,
         "cells": [
             {
                 "algorithm": cell.algorithm.entry.label,
                 "problem": cell.problem.entry.label,
+                "instance": cell.problem.entry.instance,
                 "key": cell.key,
-                "sources": value_checksum([part["sources"] for part in _fingerprints(cell)]),
+                "sources": cell.sources,
             }
-            for cell in experiment.cells
+            for cell in read.cells
         ],
     }
 
 
-def _fingerprints(cell: Cell) -> list[dict[str, Any]]:
-    return [cell.algorithm.fingerprint, cell.problem.fingerprint, cell.settings]
+def _add_problem(problems: dict[str, Any], cell: Cell) -> None:
+    problem, entry = cell.problem, cell.problem.entry
+    about = _describe(problem, cell, PROBLEM_SETTINGS)
+    own = {"parameters": about["parameters"], "instance_sha256": problem.fingerprint["files"]}
+    about |= own | {
+        "kind": problem.model.kind,
+        "targets": problem.targets or None,
+        "target_setting": about["target"],
+        "instances": {} if entry.instance else None,
+    }
+    whole = problems.setdefault(entry.label, about)
+    if entry.instance:  # the class itself keeps what its instances have in common
+        whole["instances"][entry.instance] = own
+        shared = whole["parameters"].items()
+        whole["parameters"] = {k: v for k, v in shared if own["parameters"].get(k) == v}
+        files = own["instance_sha256"]
+        whole["instance_sha256"] = [file for file in whole["instance_sha256"] if file in files]
 
 
 def _describe(component: Component, cell: Cell, settings: tuple[str, ...]) -> dict[str, Any]:
@@ -66,23 +128,14 @@ def _describe(component: Component, cell: Cell, settings: tuple[str, ...]) -> di
         "name": component.name,
         "parameters": component.model.model_dump(mode="json"),
         "sweep": component.entry.sweep,
-        **{key: cell.settings["parameters"][key] for key in settings},
+        **cell.settings.model_dump(mode="json", include=set(settings)),
     }
 
 
-def _estimate(cell: Cell) -> dict[str, float]:
-    """Generous guesses for a scheduler, made without reading the instance."""
-    settings, algorithm = cell.settings["parameters"], cell.algorithm.fingerprint["parameters"]
-    file_bytes = sum(file.stat().st_size for file in cell.problem.model.files() if file.exists())
-    n = cell.problem.fingerprint["parameters"].get("n") or max(100, 2 * math.isqrt(file_bytes))
-    n *= settings["encoding"]["bits"] if settings["encoding"] else 1
-    population = algorithm.get("population") or 100
-    generations = math.inf if settings["generations"] is None else settings["generations"] + 1
-    evaluations = min(settings["budget"] or math.inf, generations * population, 1e12)
-    pairs = min(n, 20_000) ** 2  # herding and linkage learning keep a number for each pair
-    in_python = ":" in cell.algorithm.name + cell.problem.name
-    evaluation_seconds = 1e-6 + 2e-8 * n + 5e-10 * pairs + 2e-10 * file_bytes + 1e-4 * in_python
-    return {
-        "megabytes": 500 + (40 * file_bytes + 16 * pairs + 32 * population * n) / 1e6,
-        "seconds_a_run": evaluations * evaluation_seconds,
-    }
+if __name__ == "__main__":
+    answer = Path(sys.argv[2]).absolute()
+    try:
+        answer.write_text(json.dumps(plan(Path(sys.argv[1]))))
+    except ExperimentError as error:
+        answer.write_text(json.dumps(str(error)))
+    os._exit(0)  # without waiting for threads that a user's file has started

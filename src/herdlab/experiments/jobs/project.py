@@ -1,4 +1,4 @@
-"""The working directory as the Snakefile sees it: its experiments, and the jobs they need.
+"""The working directory as the Snakefile sees it: its experiments, and the jobs that they need.
 
 Cluster jobs parse the Snakefile too, so an experiment is read, and numba imported, only when a
 target needs it.
@@ -8,20 +8,29 @@ import json
 import math
 import re
 import shutil
-from collections import defaultdict
-from collections.abc import Iterable
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from herdlab.core.checksums import files_checksum, value_checksum
 from herdlab.core.parameters import ParameterError, suggestion
 from herdlab.core.sources import with_imports
+from herdlab.experiments.jobs import packing
 from herdlab.experiments.reading.schema import SOURCE_TABLES, Config, ExperimentError
 from herdlab.experiments.storage import store
 from herdlab.experiments.storage.output import PARTIAL_PREFIX, write_text
+from herdlab.experiments.tracking import receipts
+from herdlab.experiments.tracking.dependencies import VARIABLES, Present
 
 SCRATCH = Path(".snakemake/herdlab")
+JOBS = SCRATCH / "jobs"
+LOGS = Path("logs/run")
 RESERVED = {"all", "prune", "reference", "report", "verify"}
 
 
@@ -39,13 +48,48 @@ def experiment_files(folder: Path) -> dict[str, Path]:
     return files
 
 
-def stamp(stage: str, files: Iterable[str | Path], *values: Any) -> str:
-    """A path whose name changes with the files' contents and the values, and only then.
+def plan_of(file: Path) -> dict[str, Any]:
+    """See `plan.py`. Users' files are imported in another process, as they can do anything."""
+    with file.open("rb") as text:
+        names_users_file = b".py" in text.read(2**22).replace(b"\0", b"")  # in any encoding
+    if not names_users_file:
+        from herdlab.experiments.jobs.plan import plan
 
-    As a rule's input, it reruns the rule after an edit, whatever the files' times.
-    """
-    name = value_checksum([files_checksum(map(Path, files)), values])[:24]
-    return f"results/.stamps/{quote(stage, safe='')}/{name}"
+        return plan(file)
+    with tempfile.NamedTemporaryFile() as answer:
+        command = [sys.executable, "-Pu", "-Xfaulthandler", "-m", f"{__package__}.plan"]
+        done = subprocess.run(
+            [*command, file, answer.name],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+        )
+        planned = json.loads(answer.read() or "null")
+    if planned is None:
+        said = done.stderr.decode(errors="replace").splitlines()[-30:]
+        cause = f"{file}: a file that it names ended its import with exit status {done.returncode}"
+        raise ExperimentError("\n".join([cause, *said]))
+    if isinstance(planned, str):
+        raise ExperimentError(planned)
+    return planned
+
+
+@dataclass(frozen=True)
+class Step:
+    """What Snakemake must know to bring one output up to date."""
+
+    output: str
+    inputs: list[str]
+    is_current: bool
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """What the command line asks of the planning."""
+
+    slots: int = 1
+    forces_runs: bool = False
+    forces_anything: bool = False
 
 
 class Project:
@@ -62,93 +106,103 @@ class Project:
                 )
         self.defaults = [n for n in self.config.experiments if n in self.files] or list(self.files)
         self.urls: dict[str, str] = {}
-        self._inputs: dict[str, dict[str, Any]] = {}
-        self._plans: dict[str, Path] = {}
+        self.present = Present()
+        # Jobs are named anew by each invocation: the store, not their outputs, says what is done.
+        self.folder = JOBS / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
+        self.plan = cache(lambda name: plan_of(self.files[name]))
+        self._steps: dict[str, Step] = {}
+        self._orders: dict[str, dict[str, Any]] = {}
         self._jobs: dict[str, dict[str, Any]] = {}
-        self._blocks: dict[str, set[store.Block]] = defaultdict(set)
+        self._epochs: dict[str, int] = {}
+        self._planned: dict[tuple[str, int], str] = {}  # the job of a cell's key and a seed
 
-    def inputs(self, name: str) -> dict[str, Any]:
-        """The stamp and the blocks that results/NAME is collected from."""
-        if name not in self._inputs:
-            self._inputs[name] = self._plan(name)
-        return self._inputs[name]
+    def look_again(self) -> None:
+        """Forget the state of the files, which jobs have changed since the planning."""
+        self.present = Present(variables=self.present.variables)
 
-    def runs_stamp(self, name: str) -> str:
-        """The stamp that results/NAME would be collected under now. No job is planned for it."""
-        from herdlab.experiments.jobs import plan
-        from herdlab.experiments.reading import experiment
+    def is_collected(self, name: str) -> bool:
+        """Whether results/NAME is what it would be now."""
+        state = self._order(name)["state"]
+        return receipts.is_current(receipts.path("collect", name), state, self.present)
 
-        if name in self._inputs:
-            return self._inputs[name]["stamp"]
-        return _runs_stamp(plan.summary(experiment.read(self.files[name])))
+    def collecting(self, name: str, invocation: Invocation) -> Step:
+        if name not in self._steps:
+            for cell in self.plan(name)["cells"] if invocation.forces_runs else ():
+                key = cell["key"]
+                self._epochs.setdefault(key, store.latest_epoch(store.FOLDER / key) + 1)
+            self._orders[name] = self._order(name)
+            is_current = not invocation.forces_runs and self.is_collected(name)
+            may_run = invocation.forces_anything or not is_current
+            jobs = self._plan_jobs(name, invocation.slots) if may_run else []
+            self._steps[name] = Step(f"results/{name}/runs.csv", jobs, is_current)
+        return self._steps[name]
 
-    def plan_file(self, name: str) -> str:
-        self.inputs(name)
-        return str(self._plans[name])
+    def order_file(self, name: str) -> Path:
+        return self.folder / "collect" / f"{name}.json"
 
-    def job_file(self, key: str) -> str:
-        return str(SCRATCH / "cells" / f"{key}.json")
+    def job(self, name: str) -> dict[str, Any]:
+        """By its name, INVOCATION/NUMBER."""
+        if name not in self._jobs:  # on a cluster node, which plans nothing
+            self._jobs[name] = json.loads((JOBS / f"{name}.json").read_bytes())
+        return self._jobs[name]
 
-    def job(self, key: str) -> dict[str, Any]:
-        if key not in self._jobs:  # on a cluster node, which plans nothing
-            self._jobs[key] = json.loads(Path(self.job_file(key)).read_bytes())
-        return self._jobs[key]
+    def megabytes(self, job: str, attempt: int) -> int:
+        cells = self.job(job)["cells"]
+        most = max(cell["megabytes"] for cell in cells) * cells[0]["workers"]
+        return math.ceil(most * 2 ** (attempt - 1))
 
-    def megabytes(self, key: str, attempt: int) -> int:
-        return math.ceil(self.job(key)["estimate"]["megabytes"] * 2 ** (attempt - 1))
-
-    def minutes(self, key: str, runs: int, attempt: int) -> int:
-        seconds = 300 + runs * self.job(key)["estimate"]["seconds_a_run"]
+    def minutes(self, job: str, attempt: int) -> int:
+        seconds = 300 + sum(map(packing.seconds, self.job(job)["cells"]))
         return math.ceil(seconds / 60 * 4 ** (attempt - 1))
 
-    def failures(self) -> list[str]:
-        """For each block that was tried and is not there: its cell, last words and log."""
-        lines = []
-        for key, blocks in self._blocks.items():
-            for block in sorted(blocks):
-                log = Path(f"logs/run/{key}/{block.first}-{block.last}.log")
-                if log.exists() and not block.path.exists():
-                    said = log.read_text(errors="replace").strip().splitlines()[1:]
-                    cause = said[-1] if said else "stopped without a message (killed?)"
-                    cell = f"{self.job(key)['label']}, seeds {block.first} to {block.last}"
-                    lines.append(f"  {cell}: {cause}\n    log: {log}")
-        return lines
+    def describe(self, job: str) -> str:
+        first, *others = self.job(job)["cells"]
+        seeds = first["seeds"]
+        text = f"{first['label']}, seeds {seeds[0]} to {seeds[-1]}"
+        return text + f", and {len(others)} more" * bool(others)
 
-    def _plan(self, name: str) -> dict[str, Any]:
-        from herdlab.experiments.jobs import plan
-        from herdlab.experiments.reading import experiment
+    def begin(self) -> None:
+        """Clear away what killed jobs have left, and write the instructions for the new ones."""
+        partial = Path("results").rglob(f"{PARTIAL_PREFIX}*")
+        for folder in [JOBS, Path(".snakemake/backups"), *partial]:
+            shutil.rmtree(folder, ignore_errors=True)
+        for name, job in self._jobs.items():
+            write_text(json.dumps(job), JOBS / f"{name}.json")
+        for name, order in self._orders.items():
+            write_text(json.dumps(order), self.order_file(name))
+        write_text(json.dumps(self.present.variables), VARIABLES)
 
-        read = experiment.read(self.files[name])
-        blocks = []
-        for cell in read.cells:
-            self.urls |= {str(path): url for path, url in cell.problem.urls.items()}
-            if cell.key not in self._jobs:
-                self._jobs[cell.key] = plan.job(cell)
-                _keep(self._jobs[cell.key], Path(self.job_file(cell.key)))
-            # What another experiment has planned is as good as stored.
-            available = self._blocks[cell.key].union(store.stored(cell.key))
-            needed = list(store.cover(cell.key, read.runs, available, self.config.block_size))
-            self._blocks[cell.key].update(needed)
-            blocks += [str(block.path) for block in needed]
-        summary = plan.summary(read)
-        current = _runs_stamp(summary)
-        self._plans[name] = SCRATCH / "plans" / f"{Path(current).name}.json"
-        _keep(summary, self._plans[name])
-        return {"stamp": current, "blocks": list(dict.fromkeys(blocks))}
+    def _epoch(self, key: str) -> int:
+        return self._epochs.get(key) or store.latest_epoch(store.FOLDER / key)
+
+    def _order(self, name: str) -> dict[str, Any]:
+        """The instructions for `collect`."""
+        summary = self.plan(name)["summary"]
+        epochs = [self._epoch(cell["key"]) for cell in summary["cells"]]
+        state = value_checksum([json.dumps(summary), epochs, _collector()])
+        return {"summary": summary, "epochs": epochs, "state": state}
+
+    def _plan_jobs(self, name: str, slots: int) -> list[str]:
+        """Their outputs. A run that another experiment has planned is not planned again."""
+        plan = self.plan(name)
+        self.urls |= plan["urls"]
+        first = plan["summary"]["first_seed"]
+        seeds = range(first, first + plan["summary"]["runs"])
+        missing, new = [], []
+        for key, cell in {cell["key"]: cell for cell in plan["cells"]}.items():
+            stored = store.find(store.FOLDER / key, self._epoch(key), self.present).runs
+            turns = [(key, seed) for seed in seeds if seed not in stored]
+            missing += turns
+            unplanned = [turn[1] for turn in turns if turn not in self._planned]
+            new.append(cell | {"seeds": unplanned, "epoch": self._epoch(key)})
+        shared = {key: plan[key] for key in ("sources", "sources_of_every_key")}
+        for cells in packing.pack(new, self.config.block_size, slots):
+            job = f"{self.folder.name}/{len(self._jobs)}"
+            self._jobs[job] = shared | {"cells": cells}
+            self._planned |= {(cell["key"], seed): job for cell in cells for seed in cell["seeds"]}
+        return [f"{JOBS / job}.done" for job in dict.fromkeys(map(self._planned.get, missing))]
 
 
-def _runs_stamp(summary: dict[str, Any]) -> str:
-    collector = with_imports(Path(__file__).parents[1] / "storage/collect.py")
-    return stamp(f"runs-{summary['name']}", collector, json.dumps(summary))
-
-
-def remove_partial_files() -> None:
-    """Left by jobs that were killed while writing."""
-    for folder in list(Path("results").rglob(f"{PARTIAL_PREFIX}*")):
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-def _keep(data: dict[str, Any], path: Path) -> None:
-    text = json.dumps(data)
-    if not path.exists() or path.read_bytes() != text.encode():
-        write_text(text, path)
+@cache
+def _collector() -> str:
+    return files_checksum(with_imports(Path(__file__).parents[1] / "storage/collect.py"))

@@ -1,11 +1,13 @@
-"""One job: run a block of seeds of one cell, and store it. It imports as little as it can."""
+"""Makes one run at a time, and stores it with what it used. It imports as little as it can."""
 
-import gc
 import json
 import os
 import platform
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +15,146 @@ import llvmlite.binding
 import numba
 import numpy as np
 from numba.core import entrypoints, event
+from numba.core.registry import cpu_target
 
 from herdlab import catalog, run
+from herdlab.core import module_state, user_code
+from herdlab.core.objective import Objective
+from herdlab.core.sources import PACKAGE
+from herdlab.core.user_files import is_reference, load_reference
+from herdlab.experiments.jobs.ledger import Turn
+from herdlab.experiments.jobs.unfinished import Unfinished
 from herdlab.experiments.storage import store
-from herdlab.experiments.tracking import identity
-from herdlab.formats.limits import InstanceError
+from herdlab.experiments.storage.output import bit_string
+from herdlab.experiments.tracking import identity, observer
+from herdlab.experiments.tracking.dependencies import Dependencies, Present, origin
+from herdlab.experiments.tracking.observations import Observations
 
 
 class ChangedError(ValueError):
-    """What a cell depends on is no longer what it was planned with."""
+    def __init__(self, what: str) -> None:
+        super().__init__(f"{what} has changed since this job was planned: run the workflow again")
+
+
+class Worker:
+    def __init__(self, job: dict[str, Any], job_file: Path, threads: int) -> None:
+        self.job, self.cells, self.threads = job, job["cells"], threads
+        self.references: list[str] = self.cells[0]["references"]
+        self.present = Present.in_job()
+        self._loading_log = job_file.absolute().with_suffix(".observed")
+        self._name = f"{job_file.parent.name}-{job_file.stem}"
+        self._built: tuple[Any, Objective] | None = None
+        self._checked: set[str] = set()
+        self._state_is_hidden = False
+        # numba would do these at its first call: in each child, and on the first run's time.
+        entrypoints.init_all()
+        numba.typeof(np.empty(0))
+        if self.references:
+            cpu_target.target_context.refresh()
+
+    def stored(self) -> Iterator[Turn]:
+        for number, cell in enumerate(self.cells):
+            found = store.find(self._folder(cell), cell["epoch"], self.present).runs
+            yield from ((number, seed) for seed in cell["seeds"] if seed in found)
+
+    def load(self) -> Observations:
+        """Import the users' files. Each starts in the project's folder, and may leave it."""
+        self._loading_log.unlink(missing_ok=True)
+        chosen = self.present.project
+        with self._observing(self._loading_log):
+            for reference in self.references:
+                os.chdir(self.present.project)
+                load_reference(reference)
+                chosen = chosen if Path.cwd() == self.present.project else Path.cwd()
+        os.chdir(chosen)
+        return Observations([self._loading_log], self.present)
+
+    def watch_state(self) -> Callable[[], bool]:
+        """A test of whether users' code has certainly left this process as it is now."""
+        if not self.references:
+            return lambda: True
+        first = _lasting_state()
+        return lambda: not self._state_is_hidden and first is not None and first == _lasting_state()
+
+    def make_run(self, number: int, seed: int) -> None:
+        cell = self.cells[number]
+        if not is_reference(cell["problem"]["name"]):
+            self._objective(cell["problem"])  # unobserved: its file is in the key
+        if not self.references:
+            return self._store(cell, *self._compute(cell, seed), {})
+        self._state_is_hidden = True
+        with Unfinished(self._folder(cell), cell["epoch"], seed) as unfinished:
+            unfinished.start(self._loading_log, self.present)
+            with self._observing(unfinished.log):
+                computed = self._compute(cell, seed, unfinished.journal)
+            seen = Observations([unfinished.log, self._loading_log], self.present)
+            self.present.note_products(seen.products())
+            self._store(cell, *computed, seen.dependencies() | self._parts_of_herdlab())
+        self._state_is_hidden = seen.may_hide_state
+        return None
+
+    def _compute(
+        self, cell: dict[str, Any], seed: int, journal: Path | None = None
+    ) -> tuple[run.Result, dict[str, Any]]:
+        objective, settings = (
+            self._objective(cell["problem"]),
+            run.Settings.parse(**cell["settings"]),
+        )
+        named = cell["algorithm"]
+        algorithm = catalog.define_algorithm(named["name"], **named["arguments"])
+        with event.install_listener("numba:compiler_lock", Stopwatch()) as stopwatch:
+            result = run.run(objective, algorithm, settings, seed)
+        facts = {"n": objective.n, "maximize": objective.maximize, "optimum": objective.optimum}
+        facts["target"] = settings.target_value(objective)
+        return result, {"row": _row(seed, result), "seconds": stopwatch.seconds(), "problem": facts}
+
+    def _objective(self, named: dict[str, Any]) -> Objective:
+        """A user's is built for each run, as it may remember the one before."""
+        if not self._built or self._built[0] != named or is_reference(named["name"]):
+            self._built = None  # never two large instances at once
+            self._built = named, catalog.problem(named["name"], **named["arguments"])
+        return self._built[1]
+
+    def _store(
+        self, cell: dict[str, Any], result: run.Result, fields: dict[str, Any], used: Dependencies
+    ) -> None:
+        if self.references or cell["key"] not in self._checked:
+            self._check_unchanged(cell)
+            self._checked.add(cell["key"])
+        finished = store.Run(
+            **fields,
+            machine=_machine() | cell["libraries"],
+            used=used,
+            origin=origin(),
+            trace=result.trace,
+            records=result.records,
+        )
+        store.append(self._folder(cell) / f"{cell['epoch']}-{self._name}.runs", finished)
+
+    def _check_unchanged(self, cell: dict[str, Any]) -> None:
+        for file, planned in (self.job["sources"] | cell["inputs"]).items():
+            if identity.input_checksum(Path(file)) != planned:
+                raise ChangedError(os.path.relpath(file, self.present.project))
+        names = cell["algorithm"]["name"], cell["problem"]["name"]
+        if identity.libraries(*names) != cell["libraries"]:
+            raise ChangedError("a library")
+
+    def _parts_of_herdlab(self) -> Dependencies:
+        """Users' code can call any problem or algorithm of herdlab's, which its key would miss."""
+        loaded = (m for name, m in list(sys.modules.items()) if name.startswith(_CALLABLE_PARTS))
+        files = {str(Path(module.__file__ or "").resolve()) for module in loaded}
+        beyond = sorted(files.difference(self.job["sources_of_every_key"]))
+        names = (f"herdlab:{Path(file).relative_to(PACKAGE)}" for file in beyond)
+        return {name: self.present.state(name) for name in names}
+
+    def _folder(self, cell: dict[str, Any]) -> Path:
+        return self.present.project / store.FOLDER / cell["key"]
+
+    def _observing(self, log: Path) -> AbstractContextManager[None]:
+        return observer.observing(log, self.present.project, self.present.ignored)
+
+
+_CALLABLE_PARTS = ("herdlab.algorithms.", "herdlab.problems.", "herdlab.formats.")
 
 
 class Stopwatch(event.Listener):
@@ -43,53 +176,23 @@ class Stopwatch(event.Listener):
         return time.process_time() - self.start
 
 
-def work(job: dict[str, Any], block: store.Block) -> None:
-    """`job` is written by plan.job."""
-    problem, algorithm = job["problem"], job["algorithm"]
-    definition = catalog.define_problem(problem["name"], **problem["arguments"])
-    optimiser = catalog.define_algorithm(algorithm["name"], **algorithm["arguments"])
-    settings = run.Settings.parse(**job["settings"])
-
-    def check_unchanged() -> None:
-        files = identity.Snapshot()
-        key = identity.cell_key(
-            files.fingerprint(algorithm["name"], optimiser),
-            files.fingerprint(problem["name"], definition),
-            files.fingerprint("settings", settings),
-        )
-        if key != block.key:
-            raise ChangedError(
-                "a source file, instance or library has changed since this job was planned: "
-                "run the workflow again"
-            )
-
-    check_unchanged()
-    objective = definition.build()
-    # numba would do these at its first call, on the first run's time.
-    entrypoints.init_all()
-    numba.typeof(np.empty(0))
-    runs = [_timed_run(objective, optimiser, settings, seed) for seed in block.seeds]
-    check_unchanged()
-    facts = {"n": objective.n, "maximize": objective.maximize, "optimum": objective.optimum}
-    machine = _machine() | identity.libraries(algorithm["name"], problem["name"])
-    store.write(block, {"problem": facts, "machine": machine}, runs)
+def _lasting_state() -> str | None:
+    modules = user_code.imported_modules()
+    return module_state.checksum([modules, str(Path.cwd()), dict(os.environ), sys.path])
 
 
-def _timed_run(objective: Any, algorithm: Any, settings: run.Settings, seed: int) -> store.Run:
-    with event.install_listener("numba:compiler_lock", Stopwatch()) as stopwatch:
-        result = run.run(objective, algorithm, settings, seed)
-    return store.Run(
-        seconds=stopwatch.seconds(),
-        seed=seed,
-        x=result.x,
-        value=result.value,
-        evaluations=result.evaluations,
-        generations=result.generations,
-        trace=result.trace,
-        records=result.records,
-    )
+def _row(seed: int, result: run.Result) -> dict[str, Any]:
+    is_bits = result.x.dtype == np.uint8
+    return {
+        "seed": seed,
+        "value": float(result.value),
+        "evaluations": int(result.evaluations),
+        "generations": int(result.generations),
+        "solution": bit_string(result.x) if is_bits else json.dumps(result.x.tolist()),
+    }
 
 
+@cache
 def _machine() -> dict[str, Any]:
     return {
         "cpu": llvmlite.binding.get_host_cpu_name(),
@@ -97,14 +200,3 @@ def _machine() -> dict[str, Any]:
         "system": " ".join((platform.system(), platform.machine(), *platform.libc_ver())).strip(),
         "python": platform.python_version(),
     }
-
-
-if __name__ == "__main__":
-    gc.freeze()  # the collector need not search the imported modules, now or on exit
-    job_file, first, last = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
-    described = json.loads(job_file.read_bytes())
-    print(f"{described['label']}, seeds {first} to {last}", flush=True)
-    try:
-        work(described, store.Block(job_file.stem, first, last))
-    except (ChangedError, InstanceError) as error:
-        sys.exit(str(error))

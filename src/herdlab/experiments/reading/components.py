@@ -1,6 +1,7 @@
 """An entry of an experiment file as an algorithm or a problem of the catalogue."""
 
 from collections.abc import Callable, Iterable
+from contextlib import chdir
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ class Component:
     targets: list[float] = field(default_factory=list)
     urls: dict[Path, str] = field(default_factory=dict)
     """The instance to download, by its destination."""
+    workers: int | None = None
 
 
 def algorithm(entry: Entry, files: Snapshot) -> Component:
@@ -57,7 +59,9 @@ def problem(entry: Entry, files: Snapshot) -> Component:
         remedy = ": delete it to download it again" if urls else ""
         raise ParameterError(f"{model.files()[0]} {cause}{remedy}", "sha256")
     settings = pick(entry.values, PROBLEM_SETTINGS)
-    return Component(entry, name, arguments, model, fingerprint, settings, extras.targets, urls)
+    return Component(
+        entry, name, arguments, model, fingerprint, settings, extras.targets, urls, extras.workers
+    )
 
 
 def _split(entry: Entry, reserved: Iterable[str]) -> tuple[str, dict[str, Any]]:
@@ -72,12 +76,13 @@ def _define(
 ) -> Any:
     """The catalogue's answer, with hints for the keys that only experiment files have."""
     try:
-        return define(name, **arguments)
+        with chdir(Path.cwd()):  # a user's file may change it
+            return define(name, **arguments)
     except ParameterError as error:
         key = error.key
         if not str(error).startswith(f"unknown parameter {key!r}"):
             raise
-        hint = suggestion(key, (*reserved, "sweep"))
+        hint = suggestion(key, (*reserved, "sweep", "instances"))
         if key in PROBLEM_SETTINGS:
             hint = " (it belongs at the top or to a problem)"
         elif key in ALGORITHM_SETTINGS:

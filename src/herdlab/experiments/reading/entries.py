@@ -21,6 +21,12 @@ class Entry:
     written_as: str
     """The label in the file, before expansion."""
     sweep: dict[str, Any] | None = None
+    instance: str = ""
+    """Its name within a problem class. The entries of a class share their label."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.label} (instance {self.instance})" if self.instance else self.label
 
 
 def expand(label: str, values: Any) -> Iterator[Entry]:
@@ -35,9 +41,20 @@ def expand(label: str, values: Any) -> Iterator[Entry]:
             shown = ", ".join(f"{key}={_show(value)}" for key, value in point.items())
             if point:
                 sweep = {"label": base, "values": point}
-                yield Entry(f"{base} ({shown})", fixed | point, label, sweep)
+                yield Entry(f"{base} ({shown})", with_values(fixed, point), label, sweep)
             else:
                 yield Entry(base, fixed, label)
+
+
+def with_values(values: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
+    """A key such as `args.k` sets one item of a mapping."""
+    values = dict(values)
+    for key, value in more.items():
+        outer, _, inner = key.partition(".")
+        if inner and not isinstance(values.get(outer) or {}, dict):
+            raise ParameterError(f"{key} needs {outer} to be a mapping", outer)
+        values[outer] = with_values(values.get(outer) or {}, {inner: value}) if inner else value
+    return values
 
 
 def _points(sweep: Any) -> list[dict[str, Any]]:
@@ -56,13 +73,22 @@ def _files(label: str, values: dict[str, Any]) -> list[tuple[str, dict[str, Any]
     pattern = Path(values["path"]).expanduser()
     if not glob.has_magic(str(pattern)) or pattern.is_file():
         return [(label, values | {"path": str(pattern)})]
-    root = next(folder for folder in pattern.parents if not glob.has_magic(str(folder)))
+    files = matching_files(values["path"], "path")
+    return [(f"{label} ({name})", values | {"path": file}) for name, file in files.items()]
+
+
+def matching_files(text: str, key: str) -> dict[str, str]:
+    """The files of a glob, by their names below its last plain folder."""
+    pattern = Path(text).expanduser()
+    if pattern.is_file():
+        return {pattern.name: str(pattern)}
+    root = next((f for f in pattern.parents if not glob.has_magic(str(f))), pattern)
     # Unlike Path.glob, this passes over hidden files, as a shell does.
     matches = map(Path, glob.glob(str(pattern), recursive=True))  # noqa: PTH207
     files = sorted(filter(Path.is_file, matches))
     if not files:
-        raise ParameterError(f"no file matches {values['path']!r}", "path")
-    return [(f"{label} ({f.relative_to(root)})", values | {"path": str(f)}) for f in files]
+        raise ParameterError(f"no file matches {text!r}", key)
+    return {str(file.relative_to(root)): str(file) for file in files}
 
 
 def _show(value: Any) -> str:

@@ -6,8 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from herdlab import run
+from herdlab.core.checksums import value_checksum
 from herdlab.core.parameters import ParameterError
-from herdlab.experiments.reading import components, entries
+from herdlab.experiments.reading import components, entries, instances
 from herdlab.experiments.reading.components import Component, pick
 from herdlab.experiments.reading.document import Document
 from herdlab.experiments.reading.entries import MAX_ENTRIES, Entry
@@ -27,12 +28,14 @@ MAX_RUNS = 10_000_000
 class Cell:
     algorithm: Component
     problem: Component
-    settings: Fingerprint
+    settings: run.Settings
+    sources: str
+    """A checksum of herdlab's code that decides its runs."""
     key: str
 
     @property
     def label(self) -> str:
-        return f"{self.algorithm.entry.label} on {self.problem.entry.label}"
+        return f"{self.algorithm.entry.label} on {self.problem.entry.name}"
 
 
 @dataclass
@@ -41,7 +44,10 @@ class Experiment:
     title: str
     description: str
     runs: int
+    first_seed: int
+    workers: int
     cells: list[Cell]
+    files: Snapshot
 
 
 def read(path: Path) -> Experiment:
@@ -70,21 +76,28 @@ def read(path: Path) -> Experiment:
                 run.check(problem.model.kind, algorithm.model, settings)
             except ParameterError as error:
                 raise _cell_error(document, algorithm, problem, error) from None
-            key = cell_key(algorithm.fingerprint, problem.fingerprint, fingerprint)
-            cells.append(Cell(algorithm, problem, fingerprint, key))
-    return Experiment(path.stem, file.title or path.stem, file.description, file.runs, cells)
+            parts = algorithm.fingerprint, problem.fingerprint, fingerprint
+            sources = value_checksum([part["sources"] for part in parts])
+            cells.append(Cell(algorithm, problem, settings, sources, cell_key(*parts)))
+    title = file.title or path.stem
+    return Experiment(
+        path.stem, title, file.description, file.runs, file.first_seed, file.workers, cells, files
+    )
 
 
 def _entries(document: Document, section: str) -> list[Entry]:
-    found: dict[str, Entry] = {}
+    found: list[Entry] = []
+    labels: set[str] = set()
     for label, values in document.data[section].items():
         with document.at(section, label, subject=repr(label)):
             for entry in entries.expand(label, values):
-                if found.setdefault(entry.label, entry) is not entry:
+                if entry.label in labels:
                     raise ParameterError(f"the label {entry.label!r} occurs twice")
+                labels.add(entry.label)
+                found += instances.expand(entry) if section == "problems" else [entry]
                 if len(found) > MAX_ENTRIES:
                     raise ParameterError(f"over the limit of {MAX_ENTRIES:,} {section}")
-    return list(found.values())
+    return found
 
 
 def _components(
@@ -93,7 +106,7 @@ def _components(
     make = components.algorithm if section == "algorithms" else components.problem
     made = []
     for entry in expanded:
-        with document.at(section, entry.written_as, subject=repr(entry.label)):
+        with document.at(section, entry.written_as, subject=repr(entry.name)):
             made.append(make(entry, files))
     return made
 

@@ -40,6 +40,8 @@ class ExperimentFile(Parameters):
     title: Text = ""
     description: Text = ""
     runs: int = Field(ge=1)
+    first_seed: int = Field(0, ge=0, lt=2**62)
+    workers: int = Field(1, ge=1)
     algorithms: dict[str, Any] = Field(min_length=1)
     problems: dict[str, Any] = Field(min_length=1)
     # Defaults for every cell, which run.Settings checks.
@@ -53,5 +55,6 @@ class ExperimentFile(Parameters):
 
 class ProblemExtras(Parameters):
     targets: Annotated[list[float], BeforeValidator(_listed)] = Field(default_factory=list)
+    workers: int | None = Field(None, ge=1)
     url: str | None = Field(None, pattern="^https?://")
     sha256: Sha256 | None = None

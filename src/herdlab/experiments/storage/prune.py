@@ -1,23 +1,27 @@
-"""Delete the stored runs that no experiment file asks for any more."""
+"""Delete the stored runs that no experiment file asks for any more, and old logs of runs."""
 
 import shutil
 import sys
 from pathlib import Path
 
 from herdlab.experiments.jobs import project
-from herdlab.experiments.reading import experiment
 from herdlab.experiments.reading.schema import ExperimentError
 from herdlab.experiments.storage import store
 
 
 def prune(folder: Path) -> int:
     """A mistake in any experiment file under `folder` stops it before anything is deleted."""
-    files = project.experiment_files(folder).values()
-    used = {cell.key for file in files for cell in experiment.read(file).cells}
-    unused = [cell for cell in store.FOLDER.glob("*/") if cell.name not in used]
-    for cell in unused:
-        shutil.rmtree(cell)
-    return len(unused)
+    plans = map(project.plan_of, project.experiment_files(folder).values())
+    used = {cell["key"] for plan in plans for cell in plan["cells"]}
+    deleted = 0
+    for cell in store.FOLDER.glob("*/"):
+        if cell.name in used:
+            store.delete_earlier_epochs(cell)
+        else:
+            shutil.rmtree(cell)
+            deleted += 1
+    shutil.rmtree(project.LOGS, ignore_errors=True)
+    return deleted
 
 
 if __name__ == "__main__":

@@ -1,99 +1,115 @@
-"""Finished runs, shared by all experiments: results/.store/KEY/FIRST-LAST.npz holds seeds
-FIRST to LAST of the cell with that key."""
+"""Finished runs, shared by all experiments.
 
+results/.store/KEY/ belongs to the cell with that key. A job appends each run that it finishes to
+a file of its own there, EPOCH-JOB.runs. A forced rerun starts a new epoch, and only the latest
+counts, so that runs from before and after it never mix.
+"""
+
+import hashlib
+import json
+import math
 import re
-from collections.abc import Iterable, Iterator
+import struct
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from herdlab.experiments.storage import archive
+from herdlab.experiments.tracking.dependencies import Dependencies, Present
 
 FOLDER = Path("results/.store")
-_COLUMNS = ("x", "value", "evaluations", "generations", "seconds")
 
-
-class Block(NamedTuple):
-    key: str
-    first: int
-    last: int
-
-    @property
-    def seeds(self) -> range:
-        return range(self.first, self.last + 1)
-
-    @property
-    def path(self) -> Path:
-        return FOLDER / self.key / f"{self.first}-{self.last}.npz"
+# A record is this head, then a line of JSON, then the bytes of the arrays that the JSON describes.
+_MARK = b"\x89herdlab"
+_HEAD = struct.Struct("<8s32sQ")  # the mark, then the SHA-256 and the length of the rest
 
 
 @dataclass
 class Run:
-    seed: int
-    x: np.ndarray
-    value: float
-    evaluations: int
-    generations: int
+    row: dict[str, Any]
+    """Its part of runs.csv, from `seed` on."""
     seconds: float
+    problem: dict[str, Any]
+    """What only the built instance can say, such as its size."""
+    machine: dict[str, Any]
+    used: Dependencies
+    origin: dict[str, Any]
     trace: np.ndarray
     records: dict[str, np.ndarray]
 
 
-def stored(key: str) -> list[Block]:
-    names = (re.fullmatch(r"(\d+)-(\d+)\.npz", path.name) for path in (FOLDER / key).glob("*"))
-    return [Block(key, int(name[1]), int(name[2])) for name in names if name]
+@dataclass
+class Found:
+    runs: dict[int, Run]
+    """Those that are still right, by seed."""
+    changed: set[str]
+    """The dependencies that outdate the others."""
 
 
-def cover(key: str, runs: int, available: Iterable[Block], size: int) -> Iterator[Block]:
-    """Blocks for seeds 0 to runs - 1: available ones, and new ones of up to `size` in the gaps."""
-    seed = 0
-    for block in [*sorted(available, key=lambda b: (b.first, -b.last)), Block(key, runs, runs)]:
-        gap_end = min(block.first, runs)
-        for first in range(seed, gap_end, size):
-            yield Block(key, first, min(first + size, gap_end) - 1)
-        seed = max(seed, gap_end)
-        if seed < runs and block.last >= seed:
-            yield block
-            seed = block.last + 1
+def latest_epoch(folder: Path) -> int:
+    return max((epoch for epoch, _ in _files(folder)), default=0)
 
 
-def pack(runs: list[Run], columns: Iterable[str]) -> dict[str, np.ndarray]:
-    """The columns, the traces end to end with their lengths, and each record/ROW/NAME."""
-    arrays = {name: np.array([getattr(run, name) for run in runs]) for name in columns}
-    arrays["trace"] = np.concatenate([run.trace for run in runs])
-    arrays["trace_length"] = np.array([len(run.trace) for run in runs])
-    for row, run in enumerate(runs):
-        arrays |= {f"record/{row}/{name}": array for name, array in run.records.items()}
-    return arrays
+def delete_earlier_epochs(folder: Path) -> None:
+    latest = latest_epoch(folder)
+    for epoch, file in _files(folder):
+        if epoch < latest:
+            file.unlink()
 
 
-def records_by_row(arrays: dict[str, np.ndarray]) -> dict[int, dict[str, np.ndarray]]:
-    records: dict[int, dict[str, np.ndarray]] = {}
-    for member, array in arrays.items():
-        if member.startswith("record/"):
-            _, row, name = member.split("/", 2)
-            records.setdefault(int(row), {})[name] = array
-    return records
+def find(folder: Path, epoch: int, present: Present) -> Found:
+    found = Found({}, set())
+    for file in (file for its_epoch, file in _files(folder) if its_epoch == epoch):
+        runs = list(_read(file))
+        # They stand or fall together: one may have prepared a file that the others only read.
+        changed = {name for run in runs for name in present.changed(run.used, run.origin)}
+        found.changed |= changed
+        for run in [] if changed else runs:
+            found.runs.setdefault(run.row["seed"], run)
+    return found
 
 
-def write(block: Block, header: dict[str, Any], runs: list[Run]) -> None:
-    archive.write(block.path, {"block": block, **header}, pack(runs, _COLUMNS))
+def append(file: Path, run: Run) -> None:
+    arrays = [np.asarray(array) for array in (run.trace, *run.records.values())]
+    if any(array.dtype.hasobject for array in arrays):
+        raise ValueError("a probe must record numbers, in arrays of one shape")
+    fields = vars(run) | {"key": file.parent.name, "trace": None, "records": list(run.records)}
+    text = json.dumps([fields, [(array.dtype.str, array.shape) for array in arrays]]).encode()
+    body = b"".join([text, b"\n", *(array.tobytes() for array in arrays)])
+    head = _HEAD.pack(_MARK, hashlib.sha256(body).digest(), len(body))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("ab") as stream:
+        stream.writelines([head, body])
 
 
-def read(block: Block) -> tuple[dict[str, Any], list[Run]]:
-    header, arrays = archive.read(block.path)
-    if tuple(header.pop("block")) != block:  # intact, but copied here from elsewhere
-        raise archive.DamagedError(block.path)
-    traces = np.split(arrays["trace"], np.cumsum(arrays["trace_length"])[:-1])
-    records = records_by_row(arrays)
-    return header, [
-        Run(
-            seed=seed,
-            trace=traces[row],
-            records=records.get(row, {}),
-            **{name: arrays[name][row] for name in _COLUMNS},
-        )
-        for row, seed in enumerate(block.seeds)
-    ]
+def _files(folder: Path) -> Iterator[tuple[int, Path]]:
+    for file in sorted(folder.glob("*.runs")):
+        if name := re.match(r"(\d+)-", file.name):
+            yield int(name[1]), file
+
+
+def _read(file: Path) -> Iterator[Run]:
+    """A record that is torn or damaged is passed over, and so will be computed again."""
+    data, start = file.read_bytes(), 0
+    while 0 <= (start := data.find(_MARK, start)) <= len(data) - _HEAD.size:
+        _, digest, length = _HEAD.unpack_from(data, start)
+        first = start + _HEAD.size
+        body = memoryview(data)[first:][:length]
+        if len(body) != length or hashlib.sha256(body).digest() != digest:
+            start += 1
+            continue
+        start, end_of_text = first + length, data.index(b"\n", first)
+        fields, layouts = json.loads(data[first:end_of_text])
+        if fields.pop("key") == file.parent.name:  # or else it was copied here from another cell
+            trace, *records = _arrays(memoryview(data)[end_of_text + 1 : start], layouts)
+            named = dict(zip(fields["records"], records, strict=True))
+            yield Run(**fields | {"trace": trace, "records": named})
+
+
+def _arrays(data: memoryview, layouts: list[tuple[str, list[int]]]) -> Iterator[np.ndarray]:
+    for dtype, shape in layouts:
+        array = np.frombuffer(data, dtype, math.prod(shape)).reshape(shape)
+        data = data[array.nbytes :]
+        yield array

@@ -1,18 +1,24 @@
-"""A cell's key: a hash of all that decides its runs, and of nothing else."""
+"""A cell's key: a hash of all that its experiment file and herdlab decide about its runs.
 
+Users' own code is no part of it. What that code uses is observed, and stored with each run.
+"""
+
+import glob
 import inspect
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-from herdlab.core.checksums import file_checksum, files_checksum, value_checksum
+from herdlab.core.checksums import value_checksum
 from herdlab.core.parameters import ParameterError
-from herdlab.core.sources import with_imports
-from herdlab.core.user_files import file_of, is_reference
+from herdlab.core.sources import PACKAGE, with_imports
+from herdlab.experiments.tracking import states
+from herdlab.experiments.tracking.behaviour import behaviour_checksum
 
 Fingerprint = dict[str, Any]
 OWN_LIBRARIES = {"ioh": "ioh", "gomea": "scipy"}
+_DECIDE_NO_VALUE = {PACKAGE / "core/parameters.py", PACKAGE / "core/cost.py"}
 
 
 class Snapshot:
@@ -20,31 +26,54 @@ class Snapshot:
 
     def __init__(self) -> None:
         self.checksums: dict[Path, str] = {}  # a planned download can be entered beforehand
-        self._sources: dict[tuple[str, type], str] = {}
+        self.sources: dict[str, str | None] = {}  # herdlab's own, byte for byte
+        self._behaviours: dict[type, str] = {}
 
     def fingerprint(self, name: str, model: Any) -> Fingerprint:
         """What a problem, an algorithm or the settings of a run bring to the key."""
-        if (name, type(model)) not in self._sources:
-            self._sources[name, type(model)] = files_checksum(
-                with_imports(
-                    Path(inspect.getfile(type(model))), *[file_of(name)] * is_reference(name)
-                )
-            )
+        if type(model) not in self._behaviours:
+            sources = sources_of(type(model))
+            self.sources |= {str(file): states.of_file(file) for file in sources}
+            behaviours = [behaviour_checksum(file.read_bytes()) for file in sources]
+            self._behaviours[type(model)] = value_checksum(behaviours)
         files = model.files() if hasattr(model, "files") else []
         checksums = {str(file): self._checksum(file) for file in files}
         return {
             "name": name,
             "parameters": _without_places(model.model_dump(mode="json"), checksums),
-            "sources": self._sources[name, type(model)],
+            "sources": self._behaviours[type(model)],
             "files": list(checksums.values()),
         }
 
-    def _checksum(self, file: Path) -> str:
-        if file not in self.checksums:
-            if not file.is_file():
-                raise ParameterError(f"there is no file {file}", "path")
-            self.checksums[file] = file_checksum(file)
-        return self.checksums[file]
+    def _checksum(self, path: Path) -> str:
+        if path not in self.checksums:
+            if (found := input_checksum(path)) is None:
+                raise ParameterError(f"there is no file {path}", "path")
+            self.checksums[path] = found
+        return self.checksums[path]
+
+
+def sources_of(model: type) -> list[Path]:
+    """The files of herdlab that decide a run with this class, which may be a user's subclass."""
+    own = [base for base in model.__mro__ if base.__module__.startswith("herdlab.")]
+    files = with_imports(PACKAGE / "run.py", *(Path(inspect.getfile(base)) for base in own))
+    return [file for file in files if file not in _DECIDE_NO_VALUE]
+
+
+def input_checksum(path: Path) -> str | None:
+    """Of a file's bytes, or of the names and bytes of all files in a folder or a glob."""
+    if path.is_dir():
+        root, pattern = path, "**"
+    elif path.exists() or not glob.has_magic(str(path)):
+        return states.of_file(path)
+    else:
+        root = next(
+            folder for folder in path.parents if folder.is_dir() or not glob.has_magic(str(folder))
+        )
+        pattern = str(path.relative_to(root))
+    names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
+    files = {name: states.of_file(root / name) for name in names if "__pycache__" not in name}
+    return value_checksum(files) if files or path.is_dir() else None
 
 
 def _without_places(value: Any, checksums: dict[str, str]) -> Any:

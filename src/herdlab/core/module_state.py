@@ -1,0 +1,103 @@
+"""The state that users' modules hold: a checksum of it, and the random generators in it."""
+
+import hashlib
+import pickle
+import random
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+from numba.core.dispatcher import Dispatcher
+from numba.core.types import Type
+
+from herdlab.core import user_code
+
+_GENERATORS = (np.random.BitGenerator, np.random.RandomState, random.Random)
+_BY_ADDRESS = (ModuleType, type, FunctionType, Dispatcher)
+
+generators: list[tuple[str, Any]] = []
+"""Those that users' files held after their import, each under a name that no process changes."""
+
+
+def checksum(things: Iterable[object]) -> str | None:
+    """Of all that can be reached from `things`, or None if some of it cannot be seen.
+
+    It depends on addresses, so it only tells whether anything changed within one process.
+    """
+    walk = _Walk(list(things))
+    return walk.hash.hexdigest() if walk.complete else None
+
+
+def note_generators(module: ModuleType) -> None:
+    file = Path(str(module.__file__)).name
+    generators.extend((f"{file} {i}", found) for i, found in enumerate(_Walk(module).generators))
+    generators.sort(key=lambda pair: pair[0])  # two files may share one
+
+
+class _Walk(pickle.Pickler):
+    """Pickles into a hash. Unlike pickle, it looks inside users' modules, classes and functions."""
+
+    def __init__(self, root: object) -> None:
+        self.hash, self.complete = hashlib.sha256(), True
+        self.generators: list[Any] = []
+        super().__init__(self, protocol=5)  # which hands over arrays without copying them
+        try:
+            self.dump(root)
+        except Exception:  # users' objects can fail to pickle in any way
+            self.complete = False
+
+    def write(self, data: Any) -> None:
+        self.hash.update(data.raw() if isinstance(data, pickle.PickleBuffer) else data)
+
+    def reducer_override(self, thing: Any) -> Any:
+        if thing is int:
+            return NotImplemented
+        if isinstance(thing, _GENERATORS) and not isinstance(thing, random.SystemRandom):
+            self.generators.append(thing)
+        return int, (id(thing),) * isinstance(thing, _BY_ADDRESS), self._contents(thing)
+
+    def _contents(self, thing: Any) -> Any:
+        if isinstance(thing, ModuleType):
+            return _members(thing) if user_code.is_users(thing) else None
+        if isinstance(thing, type):
+            own = user_code.is_users(sys.modules.get(thing.__module__))
+            return (_members(thing), thing.__bases__) if own else None
+        if isinstance(thing, FunctionType):
+            own = user_code.owner(thing.__code__.co_filename) == "user"
+            cells = [_cell_value(cell) for cell in thing.__closure__ or ()]
+            home = sys.modules.get(thing.__module__) if own else None
+            return thing.__defaults__, thing.__kwdefaults__, cells, vars(thing), home
+        if isinstance(thing, Dispatcher):
+            return thing.py_func  # compiling changes no result
+        if isinstance(thing, staticmethod | classmethod):
+            return thing.__func__
+        if isinstance(thing, property | Type):
+            return None
+        if hasattr(type(thing), "cache_info"):  # functools.cache
+            return thing.cache_info().currsize, thing.__wrapped__
+        with suppress(Exception):
+            parts = thing.__reduce_ex__(5)
+            return parts if isinstance(parts, str) else [*parts[:3], *map(_listed, parts[3:5])]
+        self.complete = False
+        return None
+
+
+def _members(namespace: ModuleType | type) -> dict[str, Any]:
+    return {
+        name: value
+        for name, value in vars(namespace).items()
+        if isinstance(value, FunctionType) or not name.startswith(("__", "_abc_"))
+    }
+
+
+def _cell_value(cell: Any) -> Any:
+    with suppress(ValueError):  # not yet assigned
+        return cell.cell_contents
+
+
+def _listed(items: Iterable[Any] | None) -> list[Any]:
+    return list(items or ())

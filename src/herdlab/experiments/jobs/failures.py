@@ -1,0 +1,75 @@
+"""The last lines of a workflow that failed: each failure, with its real cause."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from herdlab.experiments.jobs.ledger import Ledger
+from herdlab.experiments.jobs.project import JOBS, LOGS, Project
+
+MOST_CELLS = 30
+LOGS_ECHOED = 3
+TAIL_LINES = 15
+TAIL_BYTES = 4000
+
+
+class Failures(logging.Handler):
+    """Listens to Snakemake's log for the jobs whose last attempt failed."""
+
+    def __init__(self, project: Project) -> None:
+        super().__init__()
+        self.project = project
+        self.jobs: dict[int, Any] = {}
+
+    def emit(self, record: Any) -> None:
+        event = getattr(record, "event", None)
+        if event == "job_error":
+            self.jobs[record.jobid] = record
+        elif event == "job_finished":
+            self.jobs.pop(record.job_id, None)
+
+    def summary(self) -> str:
+        echoes, lines = [], []
+        for record in self.jobs.values():
+            # Snakemake adds remarks to the name, such as "(check log file(s) for error details)".
+            log = Path(re.sub(r"\.log \(.*", ".log", record.log[0])) if record.log else None
+            end = _tail(log) if log else []
+            if end and len(echoes) < LOGS_ECHOED:
+                echoes.append("\n".join([f"The end of {log}:", *(f"  {line}" for line in end)]))
+            said = " ".join((record.rule_msg or "").split("For further error")[0].split())
+            if log and record.rule_name == "run_block":
+                causes = list(self._runs(str(log.relative_to(LOGS).with_suffix("")), said, end))
+            else:
+                causes = [f"{record.rule_name}: {end[-1] if end else said or 'it was stopped'}"]
+            lines += [f"  {cause}" + f"\n    log: {log}" * bool(end) for cause in causes]
+        more = [f"  and {len(lines) - MOST_CELLS} more"] * (len(lines) > MOST_CELLS)
+        heading = ["These failed. Every finished run is kept:"] * bool(lines)
+        return "\n".join([*echoes, *heading, *lines[:MOST_CELLS], *more])
+
+    def _runs(self, job: str, said: str, end: list[str]) -> Iterator[str]:
+        cells = self.project.job(job)["cells"]
+        ledger = Ledger(JOBS / f"{job}.json", cells)
+        if ledger.path.exists():
+            ledger.refresh()
+        causes = dict(ledger.causes)
+        if ledger.running:
+            causes[ledger.running] = f"the whole job was stopped. {said}".strip()
+        if not causes:
+            yield f"{self.project.describe(job)}: {end[-1] if end else said or 'it did not start'}"
+        seeds = defaultdict(list)
+        for (number, seed), cause in causes.items():
+            seeds[number, cause].append(seed)
+        for (number, cause), failed in seeds.items():
+            listed = ", ".join(map(str, failed[:5])) + ", …" * (len(failed) > 5)
+            yield f"{cells[number]['label']}, seed{'s' * (len(failed) > 1)} {listed}: {cause}"
+
+
+def _tail(log: Path) -> list[str]:
+    if not log.is_file():
+        return []
+    with log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - TAIL_BYTES))
+        return file.read().decode(errors="replace").strip().splitlines()[-TAIL_LINES:]

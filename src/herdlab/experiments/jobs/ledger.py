@@ -1,0 +1,49 @@
+"""A job's account of its runs. It is a file, so that it outlasts a crash of any process."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+GIVE_UP_AFTER = 3  # failures of a cell that has had no success
+Turn = tuple[int, int]  # a cell's number in the job, and a seed
+
+
+class Ledger:
+    def __init__(self, job_file: Path, cells: list[dict[str, Any]]) -> None:
+        self.path = job_file.absolute().with_suffix(".ledger")
+        self.turns = [(number, seed) for number, cell in enumerate(cells) for seed in cell["seeds"]]
+        self.running: Turn | None = None
+        self.causes: dict[Turn, str] = {}
+        self._ended: set[Turn] = set()
+        self._successes: Counter[int] = Counter()
+        self._failures: Counter[int] = Counter()
+        self._read = 0
+
+    def pending(self) -> Iterator[Turn]:
+        for turn in self.turns:
+            hopeless = self._failures[turn[0]] >= GIVE_UP_AFTER and not self._successes[turn[0]]
+            if turn not in self._ended and not hopeless:
+                yield turn
+
+    def note(self, event: str, turn: Turn, cause: str = "") -> None:
+        """`event` is started, finished or failed."""
+        with self.path.open("ab", buffering=0) as file:
+            file.write(json.dumps([event, turn, cause]).encode() + b"\n")
+        self.refresh()
+
+    def refresh(self) -> bool:
+        """Take in what other processes have noted, and say whether there was anything."""
+        with self.path.open("rb") as file:
+            file.seek(self._read)
+            lines = [line for line in file if line.endswith(b"\n")]
+        self._read += sum(map(len, lines))
+        for event, (number, seed), cause in map(json.loads, lines):
+            self.running = (number, seed) if event == "started" else None
+            if event != "started":
+                self._ended.add((number, seed))
+                (self._failures if event == "failed" else self._successes)[number] += 1
+            if event == "failed":
+                self.causes[number, seed] = cause
+        return bool(lines)

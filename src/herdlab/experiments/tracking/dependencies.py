@@ -1,0 +1,124 @@
+"""What a result was made from, and whether all of that is still as it was.
+
+Dependencies map a name such as `file:data.csv` or `package:scipy` to the state that it had. Paths
+within the project are relative, so that the project can move.
+"""
+
+import json
+import os
+import platform
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Self
+
+from herdlab.core.cache_folder import cache_folder
+from herdlab.core.checksums import value_checksum
+from herdlab.core.sources import PACKAGE
+from herdlab.experiments.tracking import states
+from herdlab.experiments.tracking.behaviour import behaviour_checksum
+
+Dependencies = dict[str, Any]
+
+PRODUCTS = Path("results/.store/products")
+"""The paths that runs have created, each ended by a zero byte. Listings count without them."""
+VARIABLES = Path(".snakemake/herdlab/variables.json")
+"""Those that Snakemake was started with. A job has others besides, which decide nothing."""
+_WORKFLOWS_OWN = {".snakemake", "downloads", "logs", "results"}
+
+
+def environment() -> dict[str, str | None]:
+    return {name: states.of_variable(value) for name, value in os.environ.items()}
+
+
+def origin() -> dict[str, Any]:
+    """Where and when a result is made, for `Present.changed`."""
+    return {"host": value_checksum(platform.node())[:16], "time": time.time_ns()}
+
+
+def package_state(name: str) -> str | None:
+    """Its version, and a checksum of its code, which can change under one version."""
+    try:
+        package = metadata.distribution(name)
+    except metadata.PackageNotFoundError:
+        return None
+    lines = (package.read_text("RECORD") or "").splitlines()
+    code = sorted(line for line in lines if ".py," in line and not line.startswith(".."))
+    return f"{package.version} {value_checksum(code)[:16]}"
+
+
+@dataclass
+class Present:
+    """The state of things now. Each is looked up once."""
+
+    project: Path = field(default_factory=Path.cwd)
+    variables: dict[str, str | None] = field(default_factory=environment)
+    _states: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def in_job(cls) -> Self:
+        return cls(variables=json.loads(VARIABLES.read_bytes()))
+
+    @property
+    def ignored(self) -> list[Path]:
+        """The folders that the workflow keeps for itself."""
+        own = (".snakemake", "logs/run", "results/.store", "results/.receipts")
+        return [*(self.project / folder for folder in own), cache_folder().absolute()]
+
+    def state(self, dependency: str) -> Any:
+        if dependency not in self._states:
+            self._states[dependency] = self._look_up(*dependency.split(":", 1))
+        return self._states[dependency]
+
+    def changed(self, used: Dependencies, origin: dict[str, Any]) -> list[str]:
+        return [
+            dependency
+            for dependency, state in used.items()
+            if state != self.state(dependency) and not self._is_excused(dependency, state, origin)
+        ]
+
+    def _look_up(self, kind: str, name: str) -> Any:
+        match kind:
+            case "file":
+                return states.of_file(self.project / name)
+            case "folder":
+                return states.of_listing(self.project / name)
+            case "package":
+                return package_state(name)
+            case "module":
+                return states.of_module(name)
+            case "variable":
+                return self.variables.get(name)
+        with suppress(OSError):
+            return behaviour_checksum((PACKAGE / name).read_bytes())
+
+    def _is_excused(self, dependency: str, state: Any, made: dict[str, Any]) -> bool:
+        kind, name = dependency.split(":", 1)
+        now, path = self.state(dependency), Path(name)
+        if kind not in ("file", "folder"):
+            return False
+        if path.is_absolute() and made["host"] != origin()["host"]:
+            # A cluster's node has disks of its own. Only a later change here can be meant.
+            place = path.parent if kind == "folder" else path
+            if states.changed_at(place) < made["time"]:
+                return True
+        if kind == "file":
+            return {state, now} == {None, states.FOLDER} and name in self._products
+        differing = {str(path.parent / entry) for entry in ({*state} ^ {*now}) - {"__pycache__"}}
+        return not differing - self._products - _WORKFLOWS_OWN
+
+    @cached_property
+    def _products(self) -> set[str]:
+        with suppress(FileNotFoundError):
+            return set(os.fsdecode((self.project / PRODUCTS).read_bytes()).split("\0"))
+        return set()
+
+    def note_products(self, names: set[str]) -> None:
+        if new := names - self._products:
+            self._products.update(new)
+            (self.project / PRODUCTS).parent.mkdir(parents=True, exist_ok=True)
+            with (self.project / PRODUCTS).open("ab", buffering=0) as file:
+                file.write(b"".join(os.fsencode(name) + b"\0" for name in new))

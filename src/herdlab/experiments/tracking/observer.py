@@ -1,0 +1,312 @@
+"""Watches a Python process, and logs the files, programs, packages and variables that it uses.
+
+A line of the log is a JSON list that starts with the kind of event; `observations.py` reads it.
+This module uses the standard library only: `startup/` loads it into every Python that is started.
+"""
+
+import builtins
+import json
+import os
+import re
+import shlex
+import shutil
+import sys
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any
+
+from herdlab.core import user_code
+from herdlab.core.user_code import owner
+from herdlab.experiments.tracking import states
+
+VARIABLE = "HERDLAB_OBSERVER"  # tells started Pythons where to log
+_STARTUP = Path(__file__).with_name("startup")
+_WRITING = os.O_WRONLY | os.O_TRUNC | os.O_APPEND | os.O_EXCL
+_OWN_FRAMES = (__file__, user_code.__file__)
+
+_current: "Observer | None" = None
+_thread = threading.local()
+
+
+@contextmanager
+def observing(log: Path, project: Path, ignored: Sequence[Path]) -> Iterator[None]:
+    """Log what this process and its children use within the block. The paths are absolute."""
+    global _current
+    log.parent.mkdir(parents=True, exist_ok=True)
+    log.touch()
+    settings = [str(log), str(project), list(map(str, ignored))]
+    os.environ[VARIABLE] = json.dumps(settings)
+    search_path = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    if str(_STARTUP) not in search_path:
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_STARTUP), *search_path]))
+    started = log.stat().st_ctime_ns  # by the clock of the file system, which may be remote
+    start_in_child().note("start", started)
+    try:
+        yield
+    finally:
+        _current = None
+        os.environ.pop(VARIABLE, None)
+
+
+def start_in_child() -> "Observer":
+    global _current
+    _install_hooks()
+    _current = Observer(*json.loads(os.environ[VARIABLE]))
+    return _current
+
+
+class Caller:
+    """Who asks: the frames between an event and the nearest code of the user's."""
+
+    def __init__(self) -> None:
+        self.libraries: set[str] = set()
+        self.is_user = self.imports_library = self.seeks_modules = False
+        frame: Any = sys._getframe()
+        while frame and not self.is_user:
+            file = frame.f_code.co_filename
+            self.is_user = owner(file) == "user"
+            if "importlib._bootstrap" in file or "importlib/metadata" in file:
+                self.imports_library |= bool(self.libraries)
+                self.seeks_modules = True
+            elif owner(file) not in ("user", "python") and file not in _OWN_FRAMES:
+                self.libraries.add(owner(file))
+            frame = frame.f_back
+
+    @property
+    def for_user(self) -> bool:
+        return self.is_user and not self.imports_library
+
+    @property
+    def directly_user(self) -> bool:
+        return self.is_user and not self.libraries
+
+
+class Observer:
+    def __init__(self, log: str, project: str, ignored: list[str]) -> None:
+        self.log, self.project = log, Path(project)
+        self.ignored = [*ignored, "/proc", "/sys", "/dev", sys.pycache_prefix or "/dev"]
+        self.seen: Counter[tuple[str, str]] = Counter()
+        self.patterns: dict[Path, str] = {}  # of the globs that are about to list these folders
+        self.copied: set[str] = set()  # the variables that a copy of the environment will ask for
+
+    def note(self, *event: object) -> None:
+        with Path(self.log).open("ab", buffering=0) as file:
+            file.write(json.dumps(event).encode() + b"\n")
+
+    def is_new(self, kind: str, name: object, times: int = 1) -> bool:
+        self.seen[kind, str(name)] += 1
+        return self.seen[kind, str(name)] <= times
+
+    def is_data(self, path: Path) -> bool:
+        """Neither installed software, nor the system's, nor the workflow's own."""
+        hidden = any(map(path.is_relative_to, self.ignored)) or "__pycache__" in path.parts
+        return not hidden and owner(str(path / "_")) == "user"
+
+    def in_project(self, path: Path) -> bool:
+        return path.is_relative_to(self.project) and not path.is_relative_to(sys.prefix)
+
+    def file(self, kind: str, path: Path, times: int = 1) -> None:
+        if self.is_data(path) and not self.seen["wrote", str(path)]:
+            if self.is_new(kind, path, times):
+                self.note(kind, str(path), states.of_file(path), states.changed_at(path))
+            if path.is_symlink():  # the link may be the run's own, but not the file behind it
+                self.file(kind, path.resolve(), times)
+
+    def opened(self, name: Any, mode: str | None, flags: int) -> None:
+        if isinstance(name, int):
+            return
+        if flags & _WRITING:
+            self.wrote(name)
+        elif self.in_project(path := _absolute(name)) or Caller().for_user:
+            self.file("named" if flags & os.O_RDWR else "read", path)
+
+    def wrote(self, name: Any, folder_descriptor: int | None = None) -> None:
+        if folder_descriptor in (None, -1):
+            path = _absolute(name)
+            if self.is_data(path) and self.is_new("wrote", path):
+                self.note("wrote", str(path), os.path.lexists(path))
+
+    def probed(self, name: Any) -> None:
+        """Whether a file exists, or its size, can decide a value too."""
+        path, caller = _absolute(name), Caller()
+        asks = caller.directly_user or (caller.for_user and self.in_project(path))
+        if asks and not caller.seeks_modules:
+            self.file("read", path)
+
+    def globbed(self, pattern: Path) -> None:
+        if "**" not in pattern.name:
+            self.patterns[pattern.parent] = pattern.name
+
+    def listed(self, name: Any) -> None:
+        if isinstance(name, int):
+            return
+        folder, caller = _absolute(name or "."), Caller()
+        pattern = folder / self.patterns.pop(folder, "*")
+        asks = caller.for_user and not caller.seeks_modules
+        if asks and self.is_data(folder) and self.is_new("listed", pattern):
+            self.note("listed", str(pattern), states.of_listing(pattern))
+
+    def started(self, command: Any, folder: Any = None) -> None:
+        """What a program does cannot be seen, but its command names it, and often its files."""
+        if not Caller().for_user:
+            return
+        if self.is_new("started", ""):
+            self.note("started")
+        for word in _words(command):
+            with suppress(OSError, ValueError):  # most words are no path at all
+                path = _absolute(Path(os.fsdecode(folder or "."), word))
+                if not path.is_file() and word[:1].isalpha():
+                    path = _absolute(shutil.which(word) or path)
+                if path.is_file() and not any(map(path.samefile, (sys.executable, "/bin/sh"))):
+                    self.file("named", path, times=2)
+
+    def linked(self, name: Any) -> None:
+        if name and Caller().for_user and (path := _absolute(name)).is_file():
+            self.note("library")
+            self.file("read", path)
+
+    def imported(self, file: str) -> None:
+        name = owner(file)
+        if name == "user":
+            self.file("read", _absolute(file))
+            if not file.endswith(".py"):
+                self.note("library")
+        elif name not in ("python", "herdlab") and not self.seen["package", name]:
+            # What these two import for their own work decides no value.
+            for_compiler = Caller().libraries & {"numba", "pydantic"}
+            if not for_compiler and self.is_new("package", name):
+                self.note("package", name, file)
+
+    def asked_for_module(self, name: str, namespace: dict[str, Any]) -> None:
+        """An import statement, which opens no file if the module is already there."""
+        module = sys.modules.get(name.partition(".")[0])
+        if owner(str(namespace.get("__file__", "<"))) == "user" and module:
+            self.imported(vars(module).get("__file__") or "<")
+
+    def sought_module(self, name: str, folders: Sequence[str] | None) -> None:
+        """A module that is missing, or that a nearer file could replace."""
+        if Caller().directly_user:
+            for folder in sys.path if folders is None else folders:
+                stem = _absolute(folder) / name.rpartition(".")[2]
+                for path in (stem.with_suffix(".py"), stem / "__init__.py"):
+                    self.file("read", path)
+            if folders is None and not states.of_module(name):
+                self.note("missing", name)
+
+    def read_variable(self, name: str) -> None:
+        if name in self.copied:
+            self.copied.remove(name)
+        elif not self.seen["variable", name]:
+            caller = Caller()
+            if caller.directly_user and _asks_for_variable() and self.is_new("variable", name):
+                self.note("variable", name, states.of_variable(os.environ.get(name)))
+
+
+def _asks_for_variable() -> bool:
+    """Not when the standard library looks up PATH or TMPDIR for its own work."""
+    frame: Any = sys._getframe()
+    while frame.f_globals.get("__name__") in (__name__, "os", "collections.abc"):
+        if frame.f_code.co_name == "get_exec_path":
+            return False
+        frame = frame.f_back
+    return owner(frame.f_code.co_filename) == "user"
+
+
+def _absolute(name: Any) -> Path:
+    return Path(os.path.normpath(Path(os.fsdecode(name)).absolute()))
+
+
+def _words(command: Any) -> set[str]:
+    parts = [command] if isinstance(command, str | bytes | os.PathLike) else command
+    words = set(map(os.fsdecode, parts))
+    for text in list(words):  # it may be a line for a shell
+        with suppress(ValueError):
+            words.update(shlex.split(text))
+    return words | {part for word in words for part in re.split(r"[=<>;|&()]", word)}
+
+
+_AUDIT_EVENTS: dict[str, Callable[..., None]] = {
+    "open": Observer.opened,
+    "os.listdir": Observer.listed,
+    "os.scandir": Observer.listed,
+    "glob.glob": lambda self, pattern, _: self.globbed(_absolute(pattern)),
+    "pathlib.Path.glob": lambda self, folder, pattern: self.globbed(_absolute(folder / pattern)),
+    "os.mkdir": lambda self, name, _, descriptor: self.wrote(name, descriptor),
+    "os.remove": Observer.wrote,
+    "os.rename": lambda self, _, new, __, descriptor: self.wrote(new, descriptor),
+    "os.symlink": lambda self, _, new, descriptor: self.wrote(new, descriptor),
+    "os.system": Observer.started,
+    "os.exec": lambda self, file, words, _: self.started([file, *words]),
+    "os.spawn": lambda self, _, file, words, __: self.started([file, *words]),
+    "subprocess.Popen": lambda self, file, words, folder, _: self.started([file, *words], folder),
+    "os.posix_spawn": lambda self, file, words, _: self.started([file, *words]),
+    "ctypes.dlopen": Observer.linked,
+    "sqlite3.connect": lambda self, name: self.opened(_database_file(name), None, os.O_RDWR),
+    "import": lambda self, _, extension, *__: self.imported(extension or "<"),
+}
+
+
+def _database_file(name: Any) -> str:
+    return re.sub(r"^file:(//)?|\?.*", "", os.fsdecode(name))
+
+
+def _tell(method: Callable[..., None], *arguments: Any) -> None:
+    """Pass an event on, unless it comes from the observer's own work."""
+    if _current and not getattr(_thread, "busy", False):
+        _thread.busy = True
+        try:
+            with suppress(TypeError, ValueError):  # a bad argument, which the call itself refuses
+                method(_current, *arguments)
+        finally:
+            _thread.busy = False
+
+
+def _before(holder: Any, name: str, listener: Callable[..., None]) -> Callable[..., Any]:
+    usual = getattr(holder, name)
+
+    @wraps(usual)
+    def announced(*arguments: Any, **options: Any) -> Any:
+        listener(*arguments, **options)
+        return usual(*arguments, **options)
+
+    setattr(holder, name, announced)
+    return announced
+
+
+class _ModuleSeeker:
+    def find_spec(self, name: str, folders: Sequence[str] | None, target: object = None) -> None:
+        _tell(Observer.sought_module, name, folders)
+
+
+@cache
+def _install_hooks() -> None:
+    def on_audit(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in _AUDIT_EVENTS:
+            _tell(_AUDIT_EVENTS[event], *arguments)
+
+    def on_stat(path: Any, *, dir_fd: int | None = None, **_: Any) -> None:
+        if dir_fd is None and not isinstance(path, int):
+            _tell(Observer.probed, path)
+
+    def on_import(name: str, globals: Any = None, *_: Any, **__: Any) -> None:
+        if globals:
+            _tell(Observer.asked_for_module, name, globals)
+
+    def on_copy(_: object) -> None:
+        _tell(lambda self: self.copied.update(os.environ))
+
+    sys.addaudithook(on_audit)
+    # Python has no audit events for the rest.
+    user_code.import_from_source()
+    user_code.import_listeners.append(lambda file: _tell(Observer.imported, file))
+    sys.meta_path.insert(0, _ModuleSeeker())
+    _before(builtins, "__import__", on_import)
+    _before(type(os.environ), "__getitem__", lambda _, name: _tell(Observer.read_variable, name))
+    _before(type(os.environ), "__iter__", on_copy)
+    stat = _before(os, "stat", on_stat)
+    for supporting in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+        supporting.add(stat)
