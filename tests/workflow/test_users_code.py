@@ -67,7 +67,8 @@ CASES = {
     ),
     "optional": (
         {
-            "optional.py": "try:\n    from local import K\nexcept ImportError:\n    K = 1\nf = lambda x: K"
+            "optional.py": "try:\n    from local import K\nexcept ImportError:\n    K = 1\n"
+            "f = lambda x: K"
         },
         {"local.py": "K = 2"},
     ),
@@ -208,7 +209,8 @@ SOURCES = {
     "old": old.randn, "nested": simulator.rng.random, "unseeded": fresh.random,
     "local": lambda: np.random.default_rng().random(),
 }
-globals().update({name + "_f": lambda x, draw=draw: OFFSET + draw() for name, draw in SOURCES.items()})
+for name, draw in SOURCES.items():
+    globals()[name + "_f"] = lambda x, draw=draw: OFFSET + draw()
 
 def every(x):
     return OFFSET + sum(draw() for draw in SOURCES.values())
