@@ -6,7 +6,9 @@ from typing import Any
 _HOMES = {
     "problem": "catalog",
     "optimize": "run",
-    "Result": "run",
+    "search": "ask_tell",
+    "check": "core.increments",
+    "Result": "result",
     "herd": "algorithms.parts.herding",
     "load": "experiments.storage.results",
     "Algorithm": "core.component",

@@ -72,7 +72,7 @@ def build(definition: Problem) -> Objective:
     if isinstance(definition, Function):
         return definition.build()
     if definition.built_in:
-        return replace(definition.build(), built_in=True)
+        return replace(definition.build(), built_in=True, noisy=False)
     with seeded("instance"):
         return definition.build()
 

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ examples:
   herdlab run labs hea --budget 200000 -p n=64 -a herding=max
   herdlab run maxsat annealing --budget 100000 -p path=instance.cnf --json
   herdlab run mine.py:score pso --generations 400 -p n=10 maximize=false 'bounds=[-5, 5]'
+  herdlab run slow.py:score ga --seconds 600 --workers 4 --journal run.journal -p n=40 maximize=true
 """
 
 
@@ -42,6 +44,11 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument("--seed", type=int, default=0, help="default: 0")
     run.add_argument("--budget", help="limit on evaluations; 200000 if there is no other limit")
     run.add_argument("--generations", help="limit on generations after the initial one")
+    run.add_argument("--seconds", help="limit on wall time, not counting compilation")
+    run.add_argument("--start", help="the first point: a list, bits, or '{name: value}'")
+    run.add_argument("--on-failure", help="stop (the default), or worst to go on")
+    run.add_argument("--workers", type=int, help="processes that share a generation")
+    run.add_argument("--journal", help="a file of the evaluations; the same command resumes")
     run.add_argument("--target", help="stop at a value this good: a number, or optimum")
     run.add_argument("--mask", action="store_const", const="true", help="move the optimum")
     run.add_argument("--noise", help="a deviation, or '{sd: 1, span: 5}'")
@@ -86,41 +93,56 @@ def run_once(options: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from herdlab.catalog import problem
-    from herdlab.experiments.storage.output import bit_string
     from herdlab.run import Settings, optimize
 
     given = {key: getattr(options, key) for key in Settings.model_fields}
     pairs = [f"{key}={text}" for key, text in given.items() if text is not None]
     parameters = _parameters(pairs + options.algorithm_parameters)
-    if taken := {"seed", "progress", "problem", "algorithm"} & set(parameters):
-        raise ValueError(
-            f"{min(taken)} is no parameter of the algorithm; the seed is set by --seed"
-        )
-    if "generations" not in parameters:
+    for key in parameters:
+        if key in ("seed", "workers", "journal", "progress", "problem", "algorithm"):
+            remedy = f": use --{key}" if key in ("seed", "workers", "journal") else ""
+            raise ValueError(f"{key} is no parameter of the algorithm{remedy}")
+    if not {"generations", "seconds"} & set(parameters):
         parameters.setdefault("budget", 200_000)
     budget = Settings.parse(budget=parameters.get("budget")).budget
     objective = problem(options.problem, **_parameters(options.problem_parameters))
-    with tqdm(total=budget, unit=" evaluations", unit_scale=True, leave=False, disable=None) as bar:
+    how = {"seed": options.seed, "workers": options.workers, "journal": options.journal}
+    bar = tqdm(total=budget, unit=" evaluations", unit_scale=True, leave=False, disable=None)
 
-        def show(evaluations: int, value: float) -> None:
-            bar.set_postfix_str(f"value {value:.6g}", refresh=False)
-            bar.update(evaluations - bar.n)
+    def show(evaluations: int, value: float) -> None:
+        bar.set_postfix_str(f"value {value:.6g}", refresh=False)
+        bar.update(evaluations - bar.n)
 
-        result = optimize(
-            objective, options.algorithm, seed=options.seed, progress=show, **parameters
-        )
-    bits = objective.kind == "bits"
+    try:
+        with bar, warnings.catch_warnings():
+            warnings.showwarning = lambda text, *_: bar.write(f"herdlab: {text}", sys.stderr)
+            result = optimize(objective, options.algorithm, progress=show, **how, **parameters)
+    except BaseException as error:
+        if so_far := getattr(error, "result", None):
+            print("herdlab: the run ended early, with this as its best so far", file=sys.stderr)
+            _print_result(so_far, options.json)
+        raise
+    _print_result(result, options.json)
+
+
+def _print_result(result: Any, as_json: bool) -> None:
+    from herdlab.experiments.storage.output import bit_string
+
+    solution = result.x if isinstance(result.x, dict) else result.x.tolist()
     summary = {
         "value": result.value,
         "evaluations": result.evaluations,
         "generations": result.generations,
-        "solution": bit_string(result.x) if bits else result.x.tolist(),
+        "solution": bit_string(result.point) if result.point.dtype == "uint8" else solution,
     }
-    if options.json:
-        details = {"x": result.x, "trace": result.trace, "records": result.records}
-        print(json.dumps(summary | details, default=lambda array: array.tolist()))
+    usual = {"standard_error": None, "noisy": False, "failures": 0, "repeatable": True}
+    more = {key: getattr(result, key) for key in usual}
+    if as_json:
+        more |= {"x": result.x, "trace": result.trace, "records": result.records}
+        print(json.dumps(summary | more, default=lambda array: array.tolist()), flush=True)
     else:
-        print(*(f"{key}: {value}" for key, value in summary.items()), sep="\n")
+        summary |= {key: value for key, value in more.items() if value != usual[key]}
+        print(*(f"{key}: {value}" for key, value in summary.items()), sep="\n", flush=True)
 
 
 def list_components(options: argparse.Namespace) -> None:
@@ -146,7 +168,7 @@ def main(arguments: list[str] | None = None) -> int:
     except ValueError as error:
         from herdlab.core.user_files import raised_by_user
 
-        if raised_by_user(error):
+        if raised_by_user(error) or error.__cause__:  # a worker's traceback is the cause
             raise
         print(f"herdlab: {error}", file=sys.stderr)
         return 2

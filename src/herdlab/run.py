@@ -1,130 +1,23 @@
 """One run: an algorithm on a problem, under settings, from a seed."""
 
+import os
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
-from dataclasses import dataclass
+from concurrent.futures import Executor
 from numbers import Integral
-from typing import Any, Literal
-
-import numpy as np
-from pydantic import Field, field_validator
+from pathlib import Path
+from typing import Any
 
 from herdlab.catalog import algorithm_class
-from herdlab.core.component import Algorithm, Count
-from herdlab.core.evaluator import Evaluator
-from herdlab.core.limits import UNLIMITED
-from herdlab.core.objective import Kind, Objective
-from herdlab.core.parameters import ParameterError, Parameters, refuse_unknown, suggestion
-from herdlab.core.seeding import seeded
-from herdlab.core.tally import Finished
-from herdlab.transforms.encoding import Encoding
-from herdlab.transforms.following import followed
-from herdlab.transforms.mask import masked
-from herdlab.transforms.shift import shifted
+from herdlab.core.component import Algorithm
+from herdlab.core.objective import Objective
+from herdlab.core.parameters import ParameterError, refuse_unknown
+from herdlab.result import Result
+from herdlab.running import Run
+from herdlab.settings import Noise, Optimum, Settings, check
 
+__all__ = ["Noise", "Optimum", "Result", "Settings", "check", "optimize", "prepare", "run"]
 
-class Noise(Parameters):
-    sd: float = Field(ge=0, description="Standard deviation of the Gaussian noise on a sample.")
-    span: Count = Field(1, description="Samples averaged for one candidate.")
-
-
-class Optimum(Parameters):
-    """A target that is relative to the problem's best possible value."""
-
-    value: Literal["optimum"] = "optimum"
-    tolerance: float = Field(0, ge=0, description="How far short of it a value may fall.")
-
-
-class Settings(Parameters):
-    """What a run needs besides the problem and the algorithm. The first limit reached ends it."""
-
-    budget: int | None = Field(None, ge=1, lt=UNLIMITED, description="Limit on evaluations.")
-    generations: int | None = Field(
-        None, ge=0, lt=UNLIMITED, description="Limit on generations after the initial one."
-    )
-    target: float | Optimum | None = Field(
-        None,
-        description="Stop at a value this good: a number, `optimum`, "
-        "or `{value: optimum, tolerance}`.",
-    )
-    mask: bool = Field(
-        False, description="Move the optimum for each seed: XOR and permute bits, or shift reals."
-    )
-    noise: Noise | None = Field(None, description="`sd`, or `{sd, span}`: additive noise.")
-    encoding: Encoding | None = Field(
-        None, description="`{name: gray or binary, bits}`: search reals through bits."
-    )
-    record: tuple[str, ...] = Field((), description="The algorithm's probes to record.")
-
-    @field_validator("noise", "encoding", "record", mode="before")
-    @classmethod
-    def _short_forms(cls, value: Any, info: Any) -> Any:
-        if info.field_name == "record":
-            return [value] if isinstance(value, str) else value or ()
-        model, first = (Noise, "sd") if info.field_name == "noise" else (Encoding, "name")
-        if value is None or isinstance(value, model):
-            return value
-        return model.parse(**(value if isinstance(value, dict) else {first: value}))
-
-    @field_validator("target", mode="before")
-    @classmethod
-    def _target_forms(cls, value: Any) -> Any:
-        if isinstance(value, str) and value.strip().lower() == "optimum":
-            return Optimum()
-        if isinstance(value, str) and value.strip()[:1].isalpha():
-            raise ValueError("should be a number, optimum, or {value: optimum, tolerance: 1e-8}")
-        return Optimum.parse(**value) if isinstance(value, dict) else value
-
-    def target_value(self, objective: Objective) -> float | None:
-        """The number at which a run on `objective` stops."""
-        if not isinstance(self.target, Optimum):
-            return self.target
-        if objective.optimum is None:
-            raise ParameterError(
-                "this problem does not know its optimum: give target as a number", "target"
-            )
-        return float(objective.optimum - self.target.tolerance * (1 if objective.maximize else -1))
-
-
-@dataclass(frozen=True, eq=False)
-class Result:
-    x: np.ndarray
-    """The best solution, or under noise the recommended one, in the problem's coordinates."""
-    value: float
-    """Its value, free of noise."""
-    evaluations: int
-    generations: int
-    """Complete generations after the initial one."""
-    trace: np.ndarray
-    """A row (evaluation, value) for each change of the reported value."""
-    records: dict[str, np.ndarray]
-    """The probes named in `record`, with the `generation` and `evaluations` of each snapshot."""
-
-    def __repr__(self) -> str:
-        return f"<result: {self.value} after {self.evaluations} evaluations>"
-
-
-def check(kind: Kind, algorithm: Algorithm, settings: Settings) -> None:
-    """Refuse a combination that cannot run, and name the remedy."""
-    name = type(algorithm).__name__
-    if settings.budget is None and settings.generations is None:
-        raise ParameterError("a run needs a limit: give budget or generations", "budget")
-    if settings.encoding and kind == "bits":
-        raise ParameterError("the problem is on bits already: leave encoding out", "encoding")
-    if ("bits" if settings.encoding else kind) not in algorithm.kinds:
-        if settings.encoding:
-            raise ParameterError(f"{name} searches reals: leave encoding out", "encoding")
-        remedy = {
-            "reals": "add encoding: {name: gray, bits: 16}, or use ga or pso",
-            "bits": "use an algorithm for bits, such as ga or hea",
-        }[kind]
-        raise ParameterError(
-            f"{name} searches {algorithm.kinds[0]}, but the problem is on {kind}: {remedy}", "name"
-        )
-    for probe in settings.record:
-        if probe not in algorithm.probes:
-            hint = suggestion(probe, algorithm.probes)
-            raise ParameterError(f"{name} has no probe {probe!r}{hint}", "record")
+MOST_WORKERS = 1024
 
 
 def run(
@@ -133,80 +26,69 @@ def run(
     settings: Settings,
     seed: int,
     progress: Callable[[int, float], None] | None = None,
+    *,
+    workers: int | Executor | None = None,
+    journal: Path | None = None,
+    only_if_slow: bool = False,
 ) -> Result:
-    check(objective.kind, algorithm, settings)
-    with nullcontext() if objective.built_in and algorithm.built_in else seeded(seed):
-        return _run(objective, algorithm, settings, seed, progress)
-
-
-def _run(
-    objective: Objective,
-    algorithm: Algorithm,
-    settings: Settings,
-    seed: int,
-    progress: Callable[[int, float], None] | None,
-) -> Result:
-    target = settings.target_value(objective)
-    if algorithm.small_steps:
-        objective = followed(objective)
-    if settings.mask:
-        objective = (masked if objective.kind == "bits" else shifted)(objective, seed)
-    if settings.encoding:
-        objective = settings.encoding.apply(objective)
-    evaluator = Evaluator(
-        objective,
-        seed,
-        settings.budget,
-        settings.generations,
-        target,
-        record=settings.record,
-        progress=progress,
-        **(dict(settings.noise) if settings.noise else {}),
-    )
-    try:
-        with suppress(Finished):
-            algorithm.search(evaluator)
-    finally:
-        evaluator.close()
-    return _result(objective, evaluator)
-
-
-def _result(objective: Objective, evaluator: Evaluator) -> Result:
-    tally = evaluator.tally
-    if not tally.evaluations:
-        raise ValueError("the algorithm returned without evaluating a point")
-    best, value = objective.checked(tally.best), tally.sense * tally.best_score
-    if tally.problem.has_increments() and objective(best) != value:
-        raise ValueError(f"the problem's try_flip gave {value}, but evaluate {objective(best)}")
-    return Result(
-        x=objective.decode(best),
-        value=value,
-        evaluations=tally.evaluations,
-        generations=max(tally.generations - 1, 0),
-        trace=evaluator.trace(),
-        records=evaluator.recorder.records(),
-    )
+    """With `only_if_slow`, the journal is kept only for a function whose calls outweigh it."""
+    options = progress, workers, journal, only_if_slow
+    return Run(objective, algorithm, settings, seed, *options).complete()
 
 
 def optimize(
     problem: Objective,
-    algorithm: str | type[Algorithm],
+    algorithm: str | type[Algorithm] | Algorithm,
     *,
     seed: int = 0,
     progress: Callable[[int, float], None] | None = None,
+    workers: int | Executor | None = None,
+    journal: str | os.PathLike[str] | None = None,
     **parameters: Any,
 ) -> Result:
     """Run `algorithm` on `problem`.
 
-    `parameters` are the algorithm's, and the run's: budget, generations, target, mask, noise,
-    encoding and record. `progress(evaluations, value)` is called some fifty times a second.
+    `parameters` are the algorithm's, and the run's: budget, generations, seconds, target, start,
+    on_failure, mask, noise, encoding and record. `progress(evaluations, value)` is called some
+    fifty times a second. `workers` is a number of processes, or an executor. With `journal`, a
+    file, the same call continues a run that was cut short. An exception that ends the run has the
+    best so far as its `result`.
     """
+    counted = isinstance(workers, Integral) and not isinstance(workers, bool)
+    if not (1 <= workers <= MOST_WORKERS if counted else isinstance(workers, Executor | None)):  # type: ignore[operator]
+        raise ParameterError(
+            f"workers={workers!r}: should be a number from 1 to {MOST_WORKERS}, or a "
+            "concurrent.futures.Executor such as a Dask client's get_executor()",
+            "workers",
+        )
+    options = {"progress": progress, "workers": workers}
+    return prepare(problem, algorithm, seed, journal, parameters, **options).complete()
+
+
+def prepare(
+    problem: Objective,
+    algorithm: str | type[Algorithm] | Algorithm,
+    seed: int,
+    journal: str | os.PathLike[str] | None,
+    parameters: dict[str, Any],
+    **options: Any,
+) -> Run:
+    """A run from arguments as users give them."""
     if not isinstance(problem, Objective):
         raise ParameterError(f"problem should come from herdlab.problem(...), not be {problem!r}")
     if not isinstance(seed, Integral) or seed < 0:
         raise ParameterError(f"seed={seed!r}: should be a whole number from 0", "seed")
-    settings = {key: parameters.pop(key) for key in Settings.model_fields if key in parameters}
-    model = algorithm_class(algorithm)
-    refuse_unknown(parameters, [*model.model_fields, *Settings.model_fields, "seed"])
-    definition = model.parse(**parameters)
-    return run(problem, definition, Settings.parse(**settings), int(seed), progress)
+    if not isinstance(journal, str | os.PathLike | None) or journal == "":
+        raise ParameterError(f"journal={journal!r}: should be the name of a file", "journal")
+    model = type(algorithm) if isinstance(algorithm, Algorithm) else algorithm_class(algorithm)
+    known = [*model.model_fields, *Settings.model_fields, "seed", "workers", "journal"]
+    refuse_unknown(parameters, known)
+    settings = {key: value for key, value in parameters.items() if key in Settings.model_fields}
+    own = {key: value for key, value in parameters.items() if key not in settings}
+    if not isinstance(algorithm, Algorithm):
+        algorithm = model.parse(**own)
+    elif own:
+        given = {key: getattr(algorithm, key) for key in algorithm.model_fields_set}
+        algorithm = model.parse(**given | own)
+    path = Path(journal).expanduser().absolute() if journal else None
+    return Run(problem, algorithm, Settings.parse(**settings), int(seed), journal=path, **options)

@@ -7,7 +7,7 @@ import herdlab
 
 def run(n, **parameters):
     spy = Spy(np.sum)
-    problem = herdlab.problem(spy, n=n, maximize=True)
+    problem = herdlab.problem(spy, n=n, maximize=True, noisy=False)
     result = herdlab.optimize(problem, "fixed_target", record="discrepancy", **parameters)
     return np.array(spy.points), result.records
 

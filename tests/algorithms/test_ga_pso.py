@@ -22,7 +22,7 @@ INF = math.inf
 
 def generations_of(algorithm, n, size, bounds=(-5, 5), **parameters):
     spy = Spy(lambda x: float(x @ x))
-    problem = herdlab.problem(spy, n=n, bounds=bounds, maximize=False)
+    problem = herdlab.problem(spy, n=n, bounds=bounds, maximize=False, noisy=False)
     result = herdlab.optimize(
         problem, algorithm, population=size, record=["positions"], **parameters
     )

@@ -69,7 +69,7 @@ def test_hea_herds_towards_its_moving_target(herding, permute, selection, decay,
     size, rate = 7, 0.02
     spy = twins.Spy(lambda x: float(x[:5].sum()))  # with many ties
     result = herdlab.optimize(
-        herdlab.problem(spy, n=n, maximize=True),
+        herdlab.problem(spy, n=n, maximize=True, noisy=False),
         "hea",
         generations=39,
         population=size,
@@ -101,7 +101,7 @@ def test_the_printed_recursion_adds_each_target_as_it_was(herding, permute, n):
     size, rate = 7, 0.05
     spy = twins.Spy(lambda x: float(x[:5].sum()))
     herdlab.optimize(
-        herdlab.problem(spy, n=n, maximize=True),
+        herdlab.problem(spy, n=n, maximize=True, noisy=False),
         "hea",
         generations=19,
         population=size,

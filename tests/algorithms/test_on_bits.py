@@ -20,7 +20,10 @@ PROBLEM = herdlab.problem("maxsat", n=N, clauses=60)  # with plateaus
 def points_of(algorithm, function=PROBLEM, n=N, budget=BUDGET, **parameters):
     spy = Spy(function)
     herdlab.optimize(
-        herdlab.problem(spy, n=n, maximize=True), algorithm, budget=budget, **parameters
+        herdlab.problem(spy, n=n, maximize=True, noisy=False),
+        algorithm,
+        budget=budget,
+        **parameters,
     )
     return np.array(spy.points)
 

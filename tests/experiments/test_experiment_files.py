@@ -59,7 +59,7 @@ def test_files_as_people_save_them_give_the_same_plan(read, contents):
     [
         ("budget:", "budgte:", 2, "'budgte' (did you mean 'budget'?)"),
         ("budget: 100", "budget: -1", 2, "budget=-1"),
-        ("budget: 100\n", "", 4, "give budget or generations"),
+        ("budget: 100\n", "", 4, "give budget, generations or seconds"),
         ("runs: 2", "runs: 0", 3, "runs=0"),
         ("runs: 2", "runs: 1e9", 3, "the limit is"),
         ("runs: 2\n", "", 1, "runs is required"),

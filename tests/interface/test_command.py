@@ -63,7 +63,7 @@ def test_list_shows_parameters_and_defaults(capsys):
     assert main(["list"]) == 0
     text = capsys.readouterr().out
     assert all(
-        words in text for words in ("pso: ", "inertia = 0.7298", "gap = 5", "path = required")
+        words in text for words in ("pso: ", "inertia = 0.7298", "gap = 5", "maximize = required")
     )
 
 

@@ -51,6 +51,7 @@ def test_the_optimum_of_an_ioh_problem_is_the_true_one_or_unknown(function):
     ],
     ids=["random", "numpy", "numba"],
 )
+@pytest.mark.filterwarnings("ignore:.*is noisy")
 def test_global_generators_follow_the_seed_and_are_given_back(function):
     problem = herdlab.problem(function, n=3, maximize=True)
     before = random.getstate(), np.random.get_state()[1].tolist()

@@ -101,5 +101,7 @@ def test_small_steps_are_evaluated_by_flips():
 
     calls = np.zeros(1)
     problem = herdlab.Objective(200, True, lambda: Counted(calls=calls), cheap_flips=20)
+    herdlab.optimize(problem, "one_plus_one", budget=2)  # the first run checks the increments
+    calls[0] = 0
     assert herdlab.optimize(problem, "one_plus_one", budget=1000).evaluations == 1000
     assert calls[0] == 3  # the first point, the start from the second, and the final check

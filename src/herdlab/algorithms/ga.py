@@ -43,6 +43,7 @@ class Ga(Algorithm):
 
     kinds: ClassVar = ("bits", "reals")
     small_steps: ClassVar = True
+    scores_start: ClassVar = True
     probes: ClassVar = {"positions": "the population, a row an individual"}
 
     @model_validator(mode="after")

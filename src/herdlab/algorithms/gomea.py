@@ -22,6 +22,7 @@ class Gomea(Algorithm):
     """Gene-pool optimal mixing with a linkage tree. Populations of doubling size take turns."""
 
     small_steps: ClassVar = True
+    scores_start: ClassVar = True
 
     def estimated_cost(self, n: int) -> SearchCost:
         # Building the trees takes n² steps, but a generation has some 100·n evaluations.
@@ -41,6 +42,7 @@ class Gomea(Algorithm):
                     evaluator.end_generation()
                 donors = populations[level].points.copy()
                 clusters = linkage_tree(donors, evaluator.n, evaluator.random)
+                tally.slow_down()  # a large tree takes long
                 mix(tally, populations[level], donors, clusters, np.arange(len(clusters)), child)
                 evaluator.end_generation()
                 level += 1

@@ -1,6 +1,7 @@
 import math
 from typing import ClassVar, Literal
 
+import numpy as np
 from pydantic import Field
 
 from herdlab.algorithms.parts.herding import Herd, Variant, herding_cost
@@ -51,11 +52,14 @@ class Hea(Algorithm, Selecting, Variant):
 
     def search(self, evaluator: Evaluator) -> None:
         herd = Herd(evaluator.n, self, evaluator.random, self.selection)
-        population = Population(evaluator, self.population)
+        herd.aim_near(evaluator.start)
+        population, learning = Population(evaluator, self.population), np.zeros(2)
         evaluator.watch(discrepancy=herd.discrepancy)
-        rate, decay = self.schedule(evaluator.horizon(self.population))
+        evaluator.plan(
+            lambda: np.copyto(learning, self.schedule(evaluator.horizon(self.population)))
+        )
         closed_form = self.weights == "closed_form"
-        evolve(evaluator.tally, herd, population, self.selection, rate, decay, closed_form)
+        evolve(evaluator.tally, herd, population, self.selection, learning, closed_form)
 
 
 @kernel
@@ -64,13 +68,13 @@ def evolve(
     herd: Herd,
     population: Population,
     selection: int,
-    rate: float,
-    decay: float,
+    learning: np.ndarray,
     closed_form: bool,
 ) -> None:
     while tally.running:
         herd.populate(population, tally)
         population.rank(selection)
+        rate, decay = learning[0], learning[1]
         alpha = rate * math.exp(-(tally.generations + 1) / decay)
         # Δ = t·μ − … moves t times as far as μ. The recursion leaves the past terms as they were.
         herd.learn(population, alpha, herd.count * alpha if closed_form else 0.0)

@@ -10,6 +10,8 @@ from herdlab.core.component import Algorithm, Count, Probability
 from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
+from herdlab.core.limits import UNLIMITED
+from herdlab.core.struct import Struct
 from herdlab.core.tally import Tally
 
 SIZE = 10
@@ -37,34 +39,42 @@ class HeaPlus(Algorithm):
 
     def search(self, evaluator: Evaluator) -> None:
         n, cost = evaluator.n, SIZE / (1 - self.polish)
-        generations = evaluator.horizon(cost)
-        period = max(generations // self.rounds, 1)
         herd = Herd(n, Variant(herding="spin", permute=True), evaluator.random)
+        herd.aim_near(evaluator.start)
         herd.break_ties()
         evaluator.watch(discrepancy=herd.discrepancy)
-        tabu = Tabu(n, int(period * (cost - SIZE)), self.kick)
-        rate = min(self.turnover / generations, 1.0)
-        first, growth = self.pull[0], (self.pull[1] - self.pull[0]) / generations
-        evolve(
-            evaluator.tally, herd, Population(evaluator, SIZE), tabu, period, rate, first, growth
-        )
+        tabu, schedule = Tabu(n, 0, self.kick), Schedule(first_pull=self.pull[0])
+
+        def plan() -> None:
+            generations = evaluator.horizon(cost)
+            schedule.period = max(generations // self.rounds, 1)
+            schedule.rate = min(self.turnover / generations, 1.0)
+            schedule.growth = (self.pull[1] - self.pull[0]) / generations
+            tabu.length = int(min(schedule.period * (cost - SIZE), UNLIMITED))
+
+        evaluator.plan(plan)
+        evolve(evaluator.tally, herd, Population(evaluator, SIZE), tabu, schedule)
+
+
+class Schedule(Struct):
+    period: int  # generations between two polishes
+    rate: float
+    first_pull: float
+    growth: float
 
 
 @kernel
 def evolve(
-    tally: Tally,
-    herd: Herd,
-    population: Population,
-    tabu: Tabu,
-    period: int,
-    rate: float,
-    first_pull: float,
-    growth: float,
+    tally: Tally, herd: Herd, population: Population, tabu: Tabu, schedule: Schedule
 ) -> None:
+    unpolished = 0
     while tally.running:
         herd.populate(population, tally)
         population.rank(1)
-        if tabu.length and (tally.generations + 1) % period == 0:
+        unpolished += 1
+        if tabu.length and unpolished >= schedule.period:
             tabu.polish(tally, population.points[population.order[0]][: population.n])
-        herd.learn(population, rate, SIZE * (first_pull + growth * tally.generations))
+            unpolished = 0
+        pull = SIZE * (schedule.first_pull + schedule.growth * tally.generations)
+        herd.learn(population, schedule.rate, pull)
         tally.end_generation()

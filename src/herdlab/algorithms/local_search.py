@@ -1,3 +1,5 @@
+from typing import ClassVar
+
 import numpy as np
 from pydantic import Field
 
@@ -16,19 +18,20 @@ class LocalSearch(Algorithm):
     )
     strict: bool = Field(True, description="Reject flips that leave the value unchanged.")
 
+    scores_start: ClassVar = True
+
     def estimated_cost(self, n: int) -> SearchCost:
         return SearchCost(8e-9, bytes=8 * n, flips=1)
 
     def search(self, evaluator: Evaluator) -> None:
         patience = self.patience or max(evaluator.n // 2, 50)
-        climb(evaluator.tally, evaluator.new_point(), patience, self.strict)
+        climb(evaluator.tally, evaluator.first_bits(), patience, self.strict)
 
 
 @kernel
 def climb(tally: Tally, x: np.ndarray, patience: int, strict: bool) -> None:
     random = tally.random
     while tally.running:
-        random.bits(x)
         score, rejections = tally.start(x), 0
         tally.end_generation()
         while rejections < patience:
@@ -38,3 +41,4 @@ def climb(tally: Tally, x: np.ndarray, patience: int, strict: bool) -> None:
                 tally.commit()
                 score, rejections = tried, 0
             tally.end_generation()
+        random.bits(x)

@@ -27,6 +27,7 @@ class OnePlusOne(Algorithm):
     exponent: float = Field(1.5, gt=1, le=50, description="β: heavy-tailed c has weight 1/c^β.")
 
     small_steps: ClassVar = True
+    scores_start: ClassVar = True
 
     def estimated_cost(self, n: int) -> SearchCost:
         return SearchCost(6e-8 + 1e-11 * n, bytes=40 * n)
@@ -37,7 +38,7 @@ class OnePlusOne(Algorithm):
         weights = [(k + 1) ** -self.exponent for k in range(len(strengths))]
         wheel = aligned(np.cumsum(weights), float)
         gaps = np.array([mean_gap(min(c / n, 1)) for c in strengths])
-        mutate(evaluator.tally, evaluator.new_point(), np.zeros(n, np.uint32), wheel, gaps)
+        mutate(evaluator.tally, evaluator.first_bits(), np.zeros(n, np.uint32), wheel, gaps)
 
 
 @kernel
@@ -45,7 +46,6 @@ def mutate(
     tally: Tally, x: np.ndarray, flipped: np.ndarray, wheel: np.ndarray, gaps: np.ndarray
 ) -> None:
     random = tally.random
-    random.bits(x)
     score = tally.score_in_place(x)
     tally.recommend()
     tally.end_generation()

@@ -1,5 +1,7 @@
+from collections.abc import Callable
 from typing import ClassVar
 
+import numpy as np
 from pydantic import Field
 
 from herdlab.algorithms.parts.marginals import Marginals
@@ -25,17 +27,22 @@ class Pbil(Algorithm, Selecting):
         return SearchCost(2.5e-8 + 4e-10 * n, bytes=(size + 20) * n, generation=size)
 
     def search(self, evaluator: Evaluator) -> None:
-        rate = self.learning_rate
-        if rate is None:
-            rate = min(100 / evaluator.horizon(self.population), 0.1)
+        def rate() -> float:
+            default = min(100 / evaluator.horizon(self.population), 0.1)
+            return default if self.learning_rate is None else self.learning_rate
+
         estimate(evaluator, self.population, self.selection, rate, margin=0.0)
 
 
-def estimate(evaluator: Evaluator, size: int, selection: int, rate: float, margin: float) -> None:
+def estimate(
+    evaluator: Evaluator, size: int, selection: int, rate: Callable[[], float], margin: float
+) -> None:
     """UMDA is this loop too, with other numbers."""
-    marginals, population = Marginals(evaluator.n), Population(evaluator, size)
+    marginals, population = Marginals(evaluator.n, evaluator.start), Population(evaluator, size)
     evaluator.watch(probabilities=marginals.probabilities)
-    _estimate(evaluator.tally, marginals, population, selection, rate, margin)
+    planned = np.zeros(1)
+    evaluator.plan(lambda: planned.fill(rate()))
+    _estimate(evaluator.tally, marginals, population, selection, planned, margin)
 
 
 @kernel
@@ -44,11 +51,11 @@ def _estimate(
     marginals: Marginals,
     population: Population,
     selection: int,
-    rate: float,
+    rate: np.ndarray,
     margin: float,
 ) -> None:
     while tally.running:
         marginals.populate(population, tally)
         population.rank(selection)
-        marginals.learn(population, selection, rate, margin)
+        marginals.learn(population, selection, rate[0], margin)
         tally.end_generation()

@@ -57,6 +57,7 @@ class Pso(Algorithm):
     )
 
     kinds: ClassVar = ("reals",)
+    scores_start: ClassVar = True
     probes: ClassVar = {"positions": "the swarm, a row a particle"}
 
     @model_validator(mode="after")

@@ -6,6 +6,8 @@ from herdlab.core.component import Algorithm
 from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
+from herdlab.core.random import Random
+from herdlab.core.struct import Struct
 from herdlab.core.tally import Tally
 
 
@@ -14,28 +16,41 @@ class RandomSearch(Algorithm):
 
     kinds: ClassVar = ("bits", "reals")
 
+    def search(self, evaluator: Evaluator) -> None:
+        n, space = evaluator.n, Cube()
+        if evaluator.bounds:
+            space = Box(low=np.array(evaluator.bounds[0]), high=np.array(evaluator.bounds[1]))
+        points = evaluator.new_points(min(evaluator.batch_size, 2**24 // n + 1))
+        sample(evaluator.tally, space, points, n, evaluator.generation_limit)
+
     def estimated_cost(self, n: int) -> SearchCost:
         return SearchCost(2e-8 + 1.5e-10 * n, bytes=24 * n)
 
-    def search(self, evaluator: Evaluator) -> None:
-        if evaluator.bounds is None:
-            sample_bits(evaluator.tally, evaluator.new_point())
-        else:
-            sample_box(evaluator.tally, evaluator.new_point(), *map(np.array, evaluator.bounds))
+
+class Cube(Struct):
+    @kernel
+    def draw(self, x: np.ndarray, random: Random) -> None:
+        random.bits(x)
 
 
-@kernel
-def sample_bits(tally: Tally, x: np.ndarray) -> None:
-    while tally.running:
-        tally.random.bits(x)
-        tally.score_in_place(x)
-        tally.end_generation()
+class Box(Cube):
+    low: np.ndarray
+    high: np.ndarray
 
-
-@kernel
-def sample_box(tally: Tally, x: np.ndarray, low: np.ndarray, high: np.ndarray) -> None:
-    while tally.running:
+    @kernel
+    def draw(self, x: np.ndarray, random: Random) -> None:
+        low, high = self.low, self.high
         for i in range(len(x)):
-            x[i] = min(low[i] + tally.random.uniform() * (high[i] - low[i]), high[i])
-        tally.score_in_place(x)
-        tally.end_generation()
+            x[i] = min(low[i] + random.uniform() * (high[i] - low[i]), high[i])
+
+
+@kernel
+def sample(tally: Tally, space: Cube, points: np.ndarray, n: int, generations: int) -> None:
+    while tally.running:
+        count = min(len(points), generations - tally.generations)
+        for k in range(count):
+            space.draw(points[k][:n], tally.random)
+        tally.announce(points[:count])
+        for k in range(count):
+            tally.score_in_place(points[k][:n])
+            tally.end_generation()

@@ -27,4 +27,4 @@ class Umda(Algorithm):
     def search(self, evaluator: Evaluator) -> None:
         size = self.population or min(max(math.isqrt(evaluator.horizon(1)), 10), 10_000)
         margin = min(1 / evaluator.n, 0.25) if self.margins else 0.0
-        estimate(evaluator, size, math.ceil(self.fraction * size), rate=1.0, margin=margin)
+        estimate(evaluator, size, math.ceil(self.fraction * size), rate=lambda: 1.0, margin=margin)

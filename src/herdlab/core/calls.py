@@ -41,14 +41,30 @@ def call_python(_: Any, identity: Any) -> Any:
     """
 
     def write(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        pointer = cgutils.voidptr_t
-        call, release = (
-            cgutils.get_or_insert_function(builder.module, ir.FunctionType(result, [pointer]), name)
-            for name, result in [("PyObject_CallNoArgs", pointer), ("Py_DecRef", ir.VoidType())]
-        )
-        result = builder.call(call, [builder.inttoptr(values[0], pointer)])
-        with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
-            context.call_conv.return_exc(builder)
-        builder.call(release, [result])
+        _call(context, builder, "PyObject_CallNoArgs", values[0], [])
 
     return types.none(identity), write
+
+
+@intrinsic
+def call_python_with(_: Any, identity: Any, integers: Any) -> Any:
+    """Like `call_python`, with a tuple of integers as the arguments."""
+
+    def write(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        given = zip(cgutils.unpack_tuple(builder, values[1]), integers, strict=True)
+        arguments = [context.cast(builder, value, kind, types.int64) for value, kind in given]
+        codes = context.insert_const_string(builder.module, "L" * len(arguments))
+        _call(context, builder, "PyObject_CallFunction", values[0], [codes, *arguments])
+
+    return types.none(identity, integers), write
+
+
+def _call(context: Any, builder: Any, name: str, identity: Any, arguments: list[Any]) -> None:
+    pointer, declare = cgutils.voidptr_t, cgutils.get_or_insert_function
+    kind = ir.FunctionType(pointer, [pointer] * (2 if arguments else 1), var_arg=bool(arguments))
+    callee = builder.inttoptr(identity, pointer)
+    result = builder.call(declare(builder.module, kind, name), [callee, *arguments])
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
+        context.call_conv.return_exc(builder)
+    release = declare(builder.module, ir.FunctionType(ir.VoidType(), [pointer]), "Py_DecRef")
+    builder.call(release, [result])

@@ -11,9 +11,12 @@ from herdlab.core.cost import FunctionCost, SearchCost
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.limits import MAX_VARIABLES
 from herdlab.core.objective import Kind, Objective
-from herdlab.core.parameters import Parameters
+from herdlab.core.parameters import ParameterError, Parameters
 
 PACKED = (".gz", ".xz")
+# Keys that stand beside a component's parameters: in `optimize`, or in an experiment's entry.
+SETTINGS = ("budget", "generations", "seconds", "target", "start", "on_failure", "mask", "noise")
+ENTRY_KEYS = ("name", "sweep")
 
 Size = Annotated[int, Field(ge=1, le=MAX_VARIABLES, description="Number of variables.")]
 InstanceSeed = Annotated[int, Field(ge=0, description="Seed of the generated instance.")]
@@ -22,6 +25,22 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class Component(Parameters):
+    reserved: ClassVar[tuple[str, ...]] = ()  # names that no parameter may have
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        cls._refuse_reserved_names()
+
+    @classmethod
+    def _refuse_reserved_names(cls) -> None:
+        for name in cls.reserved:
+            if name in cls.model_fields:
+                raise ParameterError(
+                    f"{cls.__name__} cannot have a parameter named {name!r}: herdlab reads that "
+                    "key itself, so it would never arrive. Give the parameter another name",
+                    "name",
+                )
+
     @property
     def built_in(self) -> bool:
         return type(self).__module__.startswith("herdlab.")
@@ -41,6 +60,7 @@ class Problem(Component):
     """The parameters of a problem. They are cheap; `build` makes the instance."""
 
     generator_parameters: ClassVar[tuple[str, ...]] = ()  # those that a file takes the place of
+    reserved = (*SETTINGS, *ENTRY_KEYS, "targets", "url", "sha256", "instances")
 
     @property
     def kind(self) -> Kind:
@@ -67,6 +87,10 @@ class Algorithm(Component):
     kinds: ClassVar[tuple[Kind, ...]] = ("bits",)
     small_steps: ClassVar[bool] = False  # successive points often differ in a few bits only
     probes: ClassVar[dict[str, str]] = {}  # name and meaning
+    leaves_box: ClassVar[bool] = False  # it may score reals outside the bounds
+    scores_start: ClassVar[bool] = False  # its first point is `evaluator.start`, if there is one
+    reserved = (*SETTINGS, *ENTRY_KEYS, "encoding", "record")
+    reserved += ("problem", "algorithm", "seed", "progress", "workers", "journal")
 
     @abstractmethod
     def search(self, evaluator: Evaluator) -> None:

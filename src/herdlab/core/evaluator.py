@@ -1,5 +1,6 @@
 """The evaluator: an algorithm's only view of the problem, and the only judge of when to stop."""
 
+import ctypes
 import math
 import time
 from collections.abc import Callable, Sequence
@@ -7,15 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from herdlab.core.arrays import padded, zeros
+from herdlab.core import events
+from herdlab.core.arrays import aligned, padded, zeros
+from herdlab.core.clock import Timer
 from herdlab.core.limits import UNLIMITED
-from herdlab.core.objective import POINT_TYPES, Link, Objective
+from herdlab.core.objective import POINT_TYPES, Link, Objective, shown
 from herdlab.core.probes import Recorder
 from herdlab.core.random import Random
-from herdlab.core.tally import CURRENT, Tally
+from herdlab.core.tally import CURRENT, Finished, Tally
 
 ATTEND_SECONDS = 0.02
 TRACE_CHUNK = 256
+RESTART_FLIPS_EVERY = 2**16  # evaluations, at least; it keeps rounding errors from adding up
+PILOT_BUDGET = 1000
+
+
+class PilotOver(BaseException):
+    """A timed run now knows its speed, so a search that was planned without it begins again."""
 
 
 class Evaluator:
@@ -32,26 +41,47 @@ class Evaluator:
         span: int = 1,
         record: Sequence[str] = (),
         progress: Callable[[int, float], None] | None = None,
+        *,
+        start: np.ndarray | None = None,
+        timer: Timer | None = None,
+        spared: int = 0,
+        tolerant: bool = False,
+        leaves_box: bool = False,
     ) -> None:
+        """The search ends `spared` evaluations short of the budget that it plans with."""
         self.n, self.kind, self.bounds = objective.n, objective.kind, objective.bounds
-        self.seed, self.noisy = seed, sd > 0 or span > 1
-        self.budget = budget or UNLIMITED
+        self.seed, self.noisy = seed, sd > 0 or span > 1 or bool(objective.noisy)
+        self.start, self.timer, self.tolerant, self.failures = start, timer, tolerant, 0
+        self.generation_limit = UNLIMITED if generations is None else generations + 1
         self.random = Random(seed, "search")
         self.recorder = Recorder(record)
+        self.batch_size = 1  # how many points are worth offering at once, where that is free
+        self.prefetch: Callable[[np.ndarray], None] | None = None
+        self.before_flips: Callable[[], None] | None = None
+        self.shown: Callable[[np.ndarray], str] = shown  # a decoded point, for a message
+        self.longest_interval = UNLIMITED  # of evaluations between two looks at the clock
         self._objective, self._progress = objective, progress
-        self._generation_limit = UNLIMITED if generations is None else generations + 1
+        self._given_budget = budget or UNLIMITED
+        self._timed_budget: int | None = None
+        self._pilot_budget, self._needs_pilot = PILOT_BUDGET, False
+        self._plan: Callable[[], None] | None = None
+        self._planning = False
         self._trace: list[np.ndarray] = []
-        self._flips_linked = False
-        self._interval, self._attended = 8, 0.0
+        self._restart_flips_at, self._announced_until = UNLIMITED, 0
+        self._paced_at, self._paced_evaluations, self._shown_at = 0.0, 0, 0.0
         self._callback = self._attend  # the kernel has only its id
         sense = 1.0 if objective.maximize else -1.0
+        low, high = _walls(objective, leaves_box)
         self.tally = Tally(
             running=True,
-            budget=self.budget,
+            budget=self._given_budget - spared,
             sense=sense,
             target_score=math.nan if target is None else sense * target,
             problem=Link(objective),
             random=self.random,
+            low=low,
+            high=high,
+            row_width=padded(self.n + 1, 64) if self.kind == "bits" else padded(self.n, 16),
             attend=id(self._callback),
             attend_at_evaluation=1,
             attend_at_generation=1,
@@ -61,7 +91,7 @@ class Evaluator:
             best=objective.new_point(),
             best_score=math.nan,
             to_beat=math.nan,
-            journal=np.zeros(self.n // 32 + 1, np.uint32),
+            pending=np.zeros(self.n // 32 + 1, np.uint32),
             trace=np.zeros((TRACE_CHUNK, 2)),
             noisy=self.noisy,
             sd=sd,
@@ -75,9 +105,25 @@ class Evaluator:
     def running(self) -> bool:
         return self.tally.running
 
+    @property
+    def budget(self) -> int:
+        """The evaluations to plan with. In a timed run they are an estimate."""
+        if self.timer and not self._timed_budget and not self._planning:
+            self._needs_pilot = True
+            return min(self._given_budget, self._pilot_budget)
+        return min(self._given_budget, self._timed_budget or UNLIMITED)
+
     def score(self, x: Any) -> float:
         """Evaluate `x`. Higher is better, whatever the problem's sense."""
         return self.tally.score(self._objective.checked(x))
+
+    def score_all(self, points: Any) -> np.ndarray:
+        """Evaluate a generation's points, together where the problem or the workers can."""
+        rows, scores = self.new_points(len(points)), np.zeros(len(points))
+        for row, x in zip(rows, points, strict=True):
+            row[: self.n] = self._objective.checked(x)
+        self.tally.score_rows(rows, scores)
+        return scores
 
     def end_generation(self) -> None:
         self.tally.end_generation()
@@ -88,57 +134,207 @@ class Evaluator:
 
     def horizon(self, population: float) -> int:
         """How many generations of this many points the run will have."""
-        return min(math.ceil(self.budget / (population * self.tally.span)), self._generation_limit)
+        return min(math.ceil(self.budget / (population * self.tally.span)), self.generation_limit)
+
+    def plan(self, schedule: Callable[[], None]) -> None:
+        """Call `schedule`, which reads `horizon`, now and whenever a timed run revises that."""
+        self._plan, self._planning = schedule, True
+        schedule()
+        self._planning = False
 
     def new_point(self) -> np.ndarray:
         return self._objective.new_point()
 
+    def first_bits(self) -> np.ndarray:
+        """A new point on bits: the run's start, or else a random one."""
+        x = self.new_point()
+        if self.start is None:
+            self.random.bits(x)
+        else:
+            x[:] = self.start
+        return x
+
     def new_points(self, count: int) -> np.ndarray:
         """Rows of zeros, each padded to whole vectors: a point is `points[k, :n]`."""
-        width = padded(self.n + 1, 64) if self.kind == "bits" else padded(self.n, 16)
-        return zeros((count, width), POINT_TYPES[self.kind])
+        return zeros((count, self.tally.row_width), POINT_TYPES[self.kind])
 
     def watch(self, **probes: Callable[[], Any]) -> None:
         """Say how to read the algorithm's probes at the end of a generation."""
-        self.recorder.probes = probes
+        self.recorder.probes |= probes
+
+    # The rest is for the run, not for algorithms.
+
+    def conduct(self, search: Callable[["Evaluator"], None], score_start: bool) -> None:
+        """Let an algorithm search until a limit is reached."""
+        try:
+            if score_start and self.start is not None:
+                self.tally.score(self.start)
+            while not self._search_once(search):
+                self.tally.generations, self.tally.attend_at_generation = 0, 1
+                self.recorder = Recorder(self.recorder.names)
+                self._pilot_budget *= 10
+        except Finished:
+            pass
+        self.tally.running = False
+
+    def _search_once(self, search: Callable[["Evaluator"], None]) -> bool:
+        """Whether that was the search itself, not just a pilot of it."""
+        self._needs_pilot, before = False, self.tally.evaluations
+        try:
+            search(self)
+        except PilotOver:
+            return False
+        return not (self._needs_pilot and self.running and self.tally.evaluations > before)
+
+    def time_is_up(self, uncounted: int) -> bool:
+        timer, evaluations = self.timer, self.tally.evaluations + uncounted
+        return timer is not None and self.running and timer.seconds_left(evaluations) <= 0
+
+    def stop_for_time(self) -> None:
+        """End the search between two evaluations that were announced together."""
+        assert self.timer
+        self.timer.decide(self.tally.evaluations, self.tally.evaluations)
+        self.tally.running = False
+        raise Finished
+
+    def resample(self, count: int) -> list[float]:
+        """After the search, evaluate its point again. Failed evaluations are left out."""
+        tally, values = self.tally, []
+        tally.span, tally.budget = 1, tally.evaluations + count
+        if self.prefetch:
+            self.prefetch(np.broadcast_to(tally.best, (count, self.n)))
+        for _ in range(count):
+            value = tally.problem.evaluate(tally.best)
+            tally.evaluations += 1
+            if math.isnan(value):
+                self._fail(tally.best)
+            else:
+                values.append(value)
+        return values
 
     def trace(self) -> np.ndarray:
         return np.concatenate([*self._trace, self.tally.trace[: self.tally.traced]])
 
     def close(self) -> None:
         """Break the reference cycles, so that a run's arrays are freed at once."""
-        self.tally.running = False
-        self.tally.attend_at_generation = UNLIMITED
+        self.tally.running = self.tally.noisy = False
+        self.tally.attend = id(_ignore)  # an algorithm may have kept the tally
         self.recorder.probes = {}
+        self.prefetch = self._plan = None
         del self._callback
 
-    def _attend(self) -> None:
+    def _attend(self, event: int, *details: int) -> None:
         """The kernels call this now and then. Being Python, it also lets Ctrl-C through."""
         tally = self.tally
-        if tally.walking and not self._flips_linked:
-            tally.problem.link_flips()
-            self._flips_linked = True
-        if tally.traced == TRACE_CHUNK:
-            self._trace.append(tally.trace.copy())
-            tally.traced = 0
-        if tally.generations >= tally.attend_at_generation:
-            due = self.recorder.snapshot(tally.generations - 1, tally.evaluations)
-            tally.attend_at_generation = min(due + 1, self._generation_limit)
-        if tally.evaluations >= tally.attend_at_evaluation:
-            self._pace()
+        match event:
+            case events.PACE:
+                self._pace()
+            case events.ANNOUNCEMENT:
+                self._announce(*details)
+            case events.GENERATION:
+                due = self.recorder.snapshot(tally.generations - 1, tally.evaluations)
+                tally.attend_at_generation = min(due + 1, self.generation_limit)
+            case events.TRACE if tally.traced == TRACE_CHUNK:
+                tally.traced = 0
+                self._trace.append(tally.trace.copy())
+            case events.FIRST_FLIP:
+                self._link_flips()
+            case events.NAN:
+                x = (tally.point if details[0] < CURRENT else tally.current).copy()
+                self._fail(x ^ (np.arange(self.n) == details[0]) if details[0] >= 0 else x)
+            case events.OUTSIDE:
+                self._refuse_point()
         if (
-            tally.evaluations >= self.budget
-            or tally.generations >= self._generation_limit
+            tally.evaluations >= tally.budget
+            or tally.generations >= self.generation_limit
             or tally.best_score >= tally.target_score
         ):
             tally.running = False
 
     def _pace(self) -> None:
         tally, now = self.tally, time.monotonic()
-        if tally.attend_at_evaluation == 0:
-            self._interval = 1
-        speed_up = ATTEND_SECONDS / max(now - self._attended, ATTEND_SECONDS / 8)
-        self._interval, self._attended = math.ceil(self._interval * speed_up), now
-        tally.attend_at_evaluation = min(tally.evaluations + self._interval, self.budget)
-        if self._progress:
-            self._progress(tally.evaluations, tally.sense * tally.best_score)
+        evaluations, wanted = tally.evaluations, ATTEND_SECONDS
+        if self.timer:
+            wanted = min(wanted, self.timer.seconds / 200)
+        speed_up = wanted / max(now - self._paced_at, wanted / 8)
+        interval = math.ceil((evaluations - self._paced_evaluations) * speed_up)
+        interval = min(interval, self.longest_interval) if tally.attend_at_evaluation else 1
+        self._paced_at, self._paced_evaluations = now, evaluations
+        if evaluations >= self._restart_flips_at:
+            self._restart_flips()
+        due = min(evaluations + interval, tally.budget, self._restart_flips_at)
+        awaited = self.timer and evaluations < self._announced_until
+        tally.attend_at_evaluation = min(due, self._announced_until) if awaited else due
+        if self._progress and (now > self._shown_at + ATTEND_SECONDS / 2 or due <= evaluations):
+            self._shown_at = now
+            self._progress(evaluations, tally.sense * tally.best_score)
+        if not self.timer or not tally.running or evaluations >= tally.budget:
+            return
+        if budget := self.timer.revise(evaluations, may_decide=not awaited):
+            self._revise(budget)
+
+    def _revise(self, budget: int) -> None:
+        self._timed_budget = budget
+        if budget <= self.tally.evaluations:
+            self.tally.running = False
+        elif self._needs_pilot:
+            raise PilotOver
+        elif self._plan:
+            self._plan()
+
+    def _announce(self, address: int, count: int, width: int) -> None:
+        tally = self.tally
+        count = min(count, -(-(tally.budget - tally.evaluations) // tally.span))
+        if self.prefetch and tally.running and count:
+            self._announced_until = until = tally.evaluations + count * tally.span
+            if self.timer:
+                tally.attend_at_evaluation = min(tally.attend_at_evaluation, until)
+            memory = (ctypes.c_char * (count * width * tally.point.itemsize)).from_address(address)
+            self.prefetch(np.ndarray((count, width), tally.point.dtype, memory)[:, : self.n])
+
+    def _link_flips(self) -> None:
+        if self.before_flips:
+            self.before_flips()
+        self.tally.problem.link_flips()
+        if not self._objective.built_in and self.tally.problem.has_increments():
+            self._restart_flips_at = self.tally.attend_at_evaluation = 0
+
+    def _restart_flips(self) -> None:
+        """Rebuild the problem's running sums, and try again the flip that may yet be committed."""
+        tally = self.tally
+        if self._restart_flips_at:
+            tally.problem.start(tally.current)
+            if tally.tried >= 0:
+                tally.problem.try_flip(tally.current, tally.tried)
+        self._restart_flips_at = tally.evaluations + max(RESTART_FLIPS_EVERY, 64 * self.n)
+
+    def _fail(self, x: np.ndarray) -> None:
+        if not self.tolerant:
+            where = self.shown(self._objective.decode(x))
+            raise ValueError(
+                f"the function returned NaN at evaluation {self.tally.evaluations}, for {where}; "
+                "to go on after such failures, set on_failure to worst"
+            )
+        self.failures += 1
+
+    def _refuse_point(self) -> None:
+        assert self.bounds
+        tally, (low, high) = self.tally, self.bounds
+        i = int(((tally.low <= tally.point) & (tally.point <= tally.high)).argmin())
+        raise ValueError(
+            f"the algorithm scored {shown(tally.point)}, where x[{i}] = {tally.point[i]} is "
+            f"outside [{low[i]}, {high[i]}]; to allow that, set leaves_box = True on its class"
+        )
+
+
+def _walls(objective: Objective, leaves_box: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Where `Tally.score` accepts reals: the box, give or take the rounding of low + u·width."""
+    if not objective.bounds:
+        return np.zeros(0), np.zeros(0)
+    low, high = objective.bounds
+    slack = 1e300 if leaves_box else 2.0**-50 * np.maximum(-low, high)
+    return aligned(low - slack, float), aligned(high + slack, float)
+
+
+def _ignore(*_: int) -> None:
+    pass

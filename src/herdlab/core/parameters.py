@@ -71,7 +71,7 @@ def _first_complaint(error: ValidationError) -> ParameterError:
     first = error.errors()[0]
     cause = first["msg"].removeprefix("Value error, ")
     if not first["loc"]:
-        return ParameterError(cause)
+        return ParameterError(cause, getattr(first.get("ctx", {}).get("error"), "key", None))
     key = str(first["loc"][0])
     place = ".".join(part for part in map(str, first["loc"]) if _names_a_key(part))
     if first["type"] == "missing":

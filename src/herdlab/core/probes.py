@@ -27,13 +27,25 @@ class Recorder:
             del self._snapshots[1::2]
             self._stride *= 2
         if generation % self._stride == 0:
-            readings = {name: np.array(self.probes[name]()) for name in self.names}
+            readings = {name: self._read(name) for name in self.names}
             size = sum(reading.nbytes for reading in readings.values())
             check_size("the records", size * (len(self._snapshots) + 1))
             self._snapshots.append(
                 {"generation": generation, "evaluations": evaluations} | readings
             )
         return (generation // self._stride + 1) * self._stride
+
+    def _read(self, name: str) -> np.ndarray:
+        if name in ("generation", "evaluations"):
+            raise ValueError(f"the records have a column {name!r} already: rename that probe")
+        if name not in self.probes:
+            raise ValueError(f"before its first generation ends, call evaluator.watch({name}=...)")
+        reading = np.array(self.probes[name]())
+        if reading.dtype.kind not in "biufc":
+            raise ValueError(f"the probe {name!r} should give numbers, not {reading!s:.60}")
+        if self._snapshots and reading.shape != (shape := self._snapshots[0][name].shape):
+            raise ValueError(f"the probe {name!r} changed its shape, {shape} to {reading.shape}")
+        return reading
 
     def records(self) -> dict[str, np.ndarray]:
         names = ["generation", "evaluations", *self.names] if self.names else []

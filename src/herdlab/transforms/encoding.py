@@ -1,10 +1,12 @@
 """Gray or plain binary coding, which turns a problem on reals into one on bits."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
+from herdlab.core.arrays import aligned
 from herdlab.core.bits import big_endian, spelled, word_at
 from herdlab.core.kernel import kernel
 from herdlab.core.limits import MAX_VARIABLES
@@ -24,6 +26,7 @@ class Encoding(Parameters):
         if objective.n * self.bits > MAX_VARIABLES:
             raise ValueError(f"the encoding would have more than {MAX_VARIABLES:,} bits")
         low, high = (np.array(side) for side in objective.bounds)
+        step = (high - low) / (2**self.bits - 1)
 
         def new_state() -> Encoded:
             return Encoded(
@@ -32,18 +35,32 @@ class Encoding(Parameters):
                 bits=self.bits,
                 low=low,
                 high=high,
-                step=(high - low) / (2**self.bits - 1),
+                step=step,
                 words=np.zeros(objective.n, np.int64),
                 point=objective.new_point(),
                 current=objective.new_point(),
             )
 
         def decode(x: np.ndarray) -> np.ndarray:
-            reals = objective.new_point()
-            new_state().decode(x, reals)
+            reals = np.zeros((*x.shape[:-1], objective.n))
+            new_state().decode_rows(aligned(np.atleast_2d(x), np.uint8), np.atleast_2d(reals))
             return objective.decode(reals)
 
-        return Objective(objective.n * self.bits, objective.maximize, new_state, decode=decode)
+        def encode(x: np.ndarray) -> np.ndarray:
+            steps = (objective.encode(x) - low) / np.where(step > 0, step, 1)
+            codes = np.minimum(np.rint(steps).astype(np.int64), 2**self.bits - 1)
+            codes ^= codes >> 1 if self.name == "gray" else 0
+            return (codes[:, None] >> np.arange(self.bits)[::-1] & 1).ravel()
+
+        return replace(
+            objective,
+            n=objective.n * self.bits,
+            new_state=new_state,
+            bounds=None,
+            optimum=None,
+            decode=decode,
+            encode=encode,
+        )
 
 
 class Encoded(Struct):
@@ -73,6 +90,11 @@ class Encoded(Struct):
             words[k] = word_at(x, k * bits)
         for k in range(len(reals)):  # apart from the loop above, this one vectorises
             reals[k] = self.real(k, spelled(words[k], bits), gray)
+
+    @kernel
+    def decode_rows(self, points: np.ndarray, reals: np.ndarray) -> None:
+        for k in range(len(points)):
+            self.decode(points[k], reals[k])
 
     @kernel
     def evaluate(self, x: np.ndarray) -> float:

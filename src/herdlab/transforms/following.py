@@ -1,6 +1,6 @@
 """The same function, evaluated by flips from the point before whenever that is quicker.
 
-Increments are exact, so this changes no value.
+The built-in increments are exact, so this changes no value of theirs.
 """
 
 from dataclasses import replace
@@ -15,6 +15,7 @@ from herdlab.core.simd import popcount, trailing_zeros
 from herdlab.core.struct import Struct
 
 WORTH_IT_FROM = 6  # flips; below that, looking for them costs more than it saves
+LONGEST_WALK = 2**16  # points; a fresh start then keeps rounding errors from adding up
 
 
 def followed(objective: Objective) -> Objective:
@@ -33,7 +34,7 @@ def followed(objective: Objective) -> Objective:
 class Following(Struct):
     inner: Link
     reach: int
-    started: bool
+    walk_left: int
     current: np.ndarray
     value: float
     stray: np.ndarray  # the last point that was out of reach
@@ -57,11 +58,12 @@ class Following(Struct):
 
     @kernel
     def evaluate(self, x: np.ndarray) -> float:
-        if self.started and self.within_reach(x, self.current):
+        if self.walk_left and self.within_reach(x, self.current):
+            self.walk_left -= 1
             self.walk_to(x)
         elif self.within_reach(x, self.stray):  # a start is dear, but the search has moved here
             copy(self.current, x)
-            self.started, self.value = True, self.inner.start(self.current)
+            self.walk_left, self.value = LONGEST_WALK, self.inner.start(self.current)
         else:
             copy(self.stray, x)
             return self.inner.evaluate(x)

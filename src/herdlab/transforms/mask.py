@@ -26,7 +26,8 @@ def masked(objective: Objective, seed: int) -> Objective:
             point=objective.new_point(),
             current=objective.new_point(),
         ),
-        decode=lambda x: objective.decode(x[source] ^ mask),
+        decode=lambda x: objective.decode(x[..., source] ^ mask),
+        encode=lambda x: (objective.encode(x) ^ mask)[np.argsort(source)],
     )
 
 

@@ -23,6 +23,7 @@ def shifted(objective: Objective, seed: int) -> Objective:
             inner=Link(objective), shift=shift, low=low, high=high, point=objective.new_point()
         ),
         decode=lambda x: objective.decode(np.clip(x + shift, low, high)),
+        encode=lambda x: np.clip(objective.encode(x) - shift, low, high),
     )
 
 

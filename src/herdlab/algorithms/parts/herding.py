@@ -13,7 +13,7 @@ from pydantic import Field
 
 from herdlab.algorithms.parts.greedy import BLOCK, SET, SIGN, Greedy
 from herdlab.algorithms.parts.order import Order
-from herdlab.algorithms.parts.population import Population
+from herdlab.algorithms.parts.population import Population, chances_near
 from herdlab.algorithms.parts.weights import LANES, Lesson
 from herdlab.core.arrays import aligned, padded, zeros
 from herdlab.core.kernel import kernel
@@ -86,6 +86,12 @@ class Herd(Greedy):
         np.subtract(self.offset, self.target, out=self.excess)
         np.fill_diagonal(self.excess[: self.n, columns], SET)
 
+    def aim_near(self, start: np.ndarray | None) -> None:
+        """Make the first samples resemble `start`, if there is one."""
+        if start is not None:
+            means = (self.unset + (1 - self.unset) * chances_near(start)).astype(np.float32)
+            self.aim(means, np.outer(means, means))
+
     def break_ties(self) -> None:
         """A zero field gives bit 0. A slight random field instead treats 0 and 1 alike."""
         self.excess[-1, self.lead :][: self.n] += (self.random.uniforms(self.n) - 0.5) / 64
@@ -132,7 +138,7 @@ class Herd(Greedy):
     @kernel
     def populate(self, population: Population, tally: Tally) -> None:
         """Sample and evaluate, in batches: the two would else evict each other from the cache."""
-        batch = 2**24 // (self.n * self.width()) + 1
+        batch = population.size if tally.batched else 2**24 // (self.n * self.width()) + 1
         for start in range(0, population.size, batch):
             end = min(start + batch, population.size)
             self.sample_rows(population.points[start:end])
@@ -175,8 +181,9 @@ def herd(first: Any, second: Any, count: int, *, seed: int = 0, **variant: Any) 
         raise ValueError(f"count={count!r} and seed={seed!r} should be whole numbers from 0")
     state = Herd(n, chosen, Random(seed, "search"))
     state.aim(first, second + second.T)
+    check_size("the samples", 8 * count * n)
     points = zeros((count, padded(n, LANES)), np.uint8)
     step = 2**27 // n**2 + 1  # a fraction of a second, so that Ctrl-C gets through
     for start in range(0, count, step):
         state.sample_rows(points[start : start + step])
-    return points[:, :n]
+    return points[:, :n].astype(np.int64)

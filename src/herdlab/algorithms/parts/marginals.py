@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from herdlab.algorithms.parts.population import Population
+from herdlab.algorithms.parts.population import Population, chances_near
 from herdlab.core.arrays import aligned, padded, zeros
 from herdlab.core.kernel import kernel
 from herdlab.core.random import new_pool
@@ -20,7 +20,7 @@ class Marginals(Struct):
     thresholds: np.ndarray  # the same on the scale of int32 draws
     pool: np.ndarray
 
-    def __init__(self, n: int) -> None:
+    def __init__(self, n: int, start: np.ndarray | None = None) -> None:
         width = padded(n, LANES)
         super().__init__(
             n=n,
@@ -28,6 +28,9 @@ class Marginals(Struct):
             thresholds=aligned(NEVER * (np.arange(width) >= n), np.int32),
             pool=new_pool(width, np.int32),
         )
+        if start is not None:
+            self.biases[:n] = chances_near(start) - 0.5
+            self.thresholds[:n] = self.biases[:n] * (2.0**32 - 2)
 
     def probabilities(self) -> np.ndarray:
         return self.biases[: self.n] + 0.5

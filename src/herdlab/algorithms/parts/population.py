@@ -15,6 +15,12 @@ from herdlab.core.struct import Struct
 from herdlab.core.tally import Tally
 
 
+def chances_near(start: np.ndarray) -> np.ndarray:
+    """Each bit's chance of being 1, for samples that differ from `start` in about two bits."""
+    stray = min(2 / len(start), 0.25)
+    return np.where(start, 1 - stray, stray)
+
+
 class Selecting(Parameters):
     """The parameters of an algorithm that learns from the best of each generation."""
 
@@ -38,7 +44,7 @@ class Population(Struct):
     scratch: np.ndarray
 
     def __init__(self, evaluator: Evaluator, size: int, random: bool = False) -> None:
-        """`size` points: zeros, or uniformly random ones."""
+        """`size` points: zeros, or uniformly random ones after the run's start, if it has one."""
         n, points = evaluator.n, evaluator.new_points(size)
         if random and evaluator.bounds:
             low, high = evaluator.bounds
@@ -46,6 +52,8 @@ class Population(Struct):
             points[:, :n] = np.minimum(low + draws * (high - low), high)
         elif random:
             points[:, :n] = evaluator.random.coins(size * n).reshape(size, n)
+        if random and evaluator.start is not None:
+            points[0, :n] = evaluator.start
         order, scratch = zeros(size, np.uint32), zeros(size, np.uint32)
         super().__init__(
             n=n,
@@ -62,6 +70,7 @@ class Population(Struct):
 
     @kernel
     def evaluate(self, tally: Tally, first: int, end: int) -> None:
+        tally.announce(self.points[first:end])
         for k in range(first, end):
             self.scores[k] = tally.score_in_place(self.points[k][: self.n])
             self.repeats[k] = 0
@@ -69,6 +78,7 @@ class Population(Struct):
     @kernel
     def reevaluate(self, tally: Tally, count: int) -> None:
         """Evaluate the first points again. Each one's score becomes the mean of its samples."""
+        tally.announce(self.points[:count])
         for k in range(count):
             sample, earlier = tally.score_in_place(self.points[k][: self.n]), self.repeats[k] + 1
             self.scores[k] = (earlier * self.scores[k] + sample) / (earlier + 1)

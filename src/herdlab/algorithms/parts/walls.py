@@ -32,7 +32,7 @@ class Walls(Struct):
     @kernel
     def confine(self, i: int, value: float) -> float:
         low, high = self.low[i], self.high[i]
-        if self.reflect and not low <= value <= high:
+        if self.reflect and not low <= value <= high and low < high:
             period = 2 * (high - low)
             value = low + abs(value - low - period * np.rint((value - low) / period))
         return min(max(value, low), high)

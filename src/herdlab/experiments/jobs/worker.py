@@ -182,13 +182,14 @@ def _lasting_state() -> str | None:
 
 
 def _row(seed: int, result: run.Result) -> dict[str, Any]:
-    is_bits = result.x.dtype == np.uint8
+    is_bits = result.point.dtype == np.uint8
+    x = result.x if isinstance(result.x, dict) else result.point.tolist()
     return {
         "seed": seed,
         "value": float(result.value),
         "evaluations": int(result.evaluations),
         "generations": int(result.generations),
-        "solution": bit_string(result.x) if is_bits else json.dumps(result.x.tolist()),
+        "solution": bit_string(result.point) if is_bits else json.dumps(x),
     }
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from numbers import Real
+from dataclasses import dataclass
+from functools import cache
 from typing import Any, cast
 
 import numba
@@ -10,45 +11,80 @@ import numpy as np
 from numba.extending import is_jitted
 
 from herdlab.core.calls import call_python
+from herdlab.core.function import USUAL_NUMBERS, UserFunction, number
 from herdlab.core.kernel import kernel
-from herdlab.core.objective import POINT_TYPES, Kind
+from herdlab.core.objective import ARGUMENT_TYPES, POINT_TYPES, Kind
 from herdlab.core.struct import Struct
 
-# Bits are wide integers here: as uint8, 2*x - 1 and -x.sum() would wrap around unnoticed.
-ARGUMENT_TYPES = {"bits": np.int64, "reals": np.float64}
-USUAL_NUMBERS = {float, int, np.float64, np.int64}
+
+@dataclass(frozen=True, eq=False)
+class FunctionStates:
+    """The `new_state` of a function's Objective."""
+
+    function: UserFunction
+    n: int
+    kind: Kind
+
+    def __call__(self) -> "PythonCall":
+        function, state = self.function, PythonCall
+        alone = function.is_plain and not (function.positional or function.keywords)
+        if alone and is_jitted(function.code):
+            state = _compiled_call(function.code, self.kind, function.dtype)
+        return state(function, self.n)
 
 
-def function_states(function: Callable[..., Any], n: int, kind: Kind) -> Callable[[], Struct]:
-    if is_jitted(function):
-        state, point = _compiled_call(function), numba.from_dtype(np.dtype(POINT_TYPES[kind]))[::1]
-        for dtype in ARGUMENT_TYPES[kind], POINT_TYPES[kind]:  # its signature may insist on uint8
-
-            def new_state(dtype: type = dtype) -> Struct:
-                return state(lambda x: _explain(function, x), n, dtype)
-
-            with suppress(numba.TypingError):
-                state.evaluate.entry.compile((new_state()._numba_type_, point))
-                return new_state
-    # One that does not compile raises its own error from here, or has its result refused.
-    return lambda: PythonCall(function, n, ARGUMENT_TYPES[kind])
+def argument_type(code: Callable[..., Any], kind: Kind) -> type:
+    """The usual one, unless a compiled function's signature insists on uint8."""
+    fixed = is_jitted(code) and not cast(Any, code)._can_compile
+    taken = (
+        {str(getattr(first, "dtype", "")) for first, *_ in cast(Any, code).signatures}
+        if fixed
+        else ()
+    )
+    return np.uint8 if "uint8" in taken and "int64" not in taken else ARGUMENT_TYPES[kind]
 
 
 class PythonCall(Struct):
     argument: np.ndarray
     result: np.ndarray
     callback: int
+    compiled: bool  # the function is called without going through Python
 
-    def __init__(self, function: Callable[..., Any], n: int, dtype: Any) -> None:
-        argument, result = np.zeros(n, dtype), np.zeros(1)
-        copy, slot = argument.copy, cast(Any, result.data)
+    def __init__(self, function: UserFunction, n: int) -> None:
+        super().__init__(argument=np.zeros(n, function.dtype), result=np.zeros(1))
+        self._function = function
+        self.call_through(lambda x: function.values(x[None])[0])
+
+    def call_through(self, value: Callable[[np.ndarray], float] | None) -> None:
+        """Get values from `value`, which must copy what it keeps. None lets go of the last one."""
+        argument, slot = self.argument, cast(Any, self.result.data)
 
         def call() -> None:
-            value = function(copy())
-            slot[0] = value if type(value) in USUAL_NUMBERS else _number(value)
+            slot[0] = value(argument)  # type: ignore[misc]
 
+        self._route(call, compiled=False)
+
+    def call_directly(self, on_error: Callable[[Exception, np.ndarray], float]) -> None:
+        """Take the shortest way to a plain function. `on_error` raises, or gives the value."""
+        function, argument, slot = self._function, self.argument, cast(Any, self.result.data)
+        code, copy = function.code, argument.copy
+        if function.positional or function.keywords or is_jitted(code):
+
+            def code(x: np.ndarray) -> float:
+                return function.values(x[None])[0]
+
+        def call() -> None:
+            try:
+                value = code(copy())
+                slot[0] = value if type(value) in USUAL_NUMBERS else number(value)
+            except Exception as error:
+                slot[0] = on_error(error, argument)
+
+        self._route(call, compiled=type(self) is not PythonCall)
+
+    def _route(self, call: Callable[[], None], compiled: bool) -> None:
         self._call = call  # the kernel has only its id
-        super().__init__(argument=argument, result=result, callback=id(call))
+        self.callback, self.compiled = id(call), compiled
 
     @kernel
     def set_argument(self, x: np.ndarray) -> None:
@@ -65,29 +101,23 @@ class PythonCall(Struct):
     evaluate = through_python
 
 
-def _number(value: Any) -> float:
-    number = value[()] if isinstance(value, np.ndarray) else value
-    if not isinstance(number, Real | np.bool_):
-        raise ValueError(f"the function returned {value!r:.60}, which is not a number")
-    return float(number)
-
-
-def _compiled_call(function: Any) -> Any:
+@cache
+def _compiled_call(code: Any, kind: Kind, dtype: type) -> type[PythonCall]:
     class CompiledCall(PythonCall):
         @kernel
         def evaluate(self, x: np.ndarray) -> float:
-            self.set_argument(x)
-            failed, value = False, 0.0
-            try:
-                value = 1.0 * function(self.argument)
-            except Exception:
-                failed = True
+            failed, value = not self.compiled, 0.0
+            if not failed:
+                self.set_argument(x)
+                try:
+                    value = 1.0 * code(self.argument)
+                except Exception:
+                    failed = True
             return self.through_python(x) if failed else value
 
-    return CompiledCall
-
-
-def _explain(function: Any, x: np.ndarray) -> Any:
-    """Raise a compiled function's exception again, from its Python source for the traceback."""
-    function.py_func(x.copy())
-    return function(x)
+    state = CompiledCall(UserFunction(code, dtype), 1)
+    point = numba.from_dtype(np.dtype(POINT_TYPES[kind]))[::1]
+    with suppress(numba.TypingError):
+        cast(Any, CompiledCall.evaluate).address(numba.float64(state._numba_type_, point))
+        return CompiledCall
+    return PythonCall  # there it raises its own error, or has its result converted or refused

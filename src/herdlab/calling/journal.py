@@ -1,0 +1,181 @@
+"""A file of a run's evaluations, from which the run resumes.
+
+A run is decided by its seed and its values. So it resumes by running again with the journal's
+values in place of the function's, and no algorithm has any state to save.
+
+The file is JSON Lines. The first line says which run it is, and each other one is an evaluation
+or a timed run's revision of its budget.
+"""
+
+import json
+import math
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from herdlab.calling.fingerprint import fingerprint
+from herdlab.core.clock import Clock
+from herdlab.core.objective import Objective
+
+FORMAT = 1
+OPENING = b'{"herdlab_journal": '
+SYNC_SECONDS = 1.0  # a kill loses nothing that was written; a power cut loses at most this
+
+
+class JournalError(ValueError):
+    """The file is not a journal of this run."""
+
+
+class Journal:
+    """Evaluations go by number. Those of the final point, after the search, go by its negative."""
+
+    def __init__(
+        self, path: Path, run: dict[str, Any], function: Any, objective: Objective, clock: Clock
+    ) -> None:
+        self.path, self._function, self._objective, self._clock = path, function, objective, clock
+        self._run = json.loads(json.dumps(run))
+        self._parts = fingerprint(function) if function else {}
+        self.values: dict[int, tuple[float, int]] = {}  # with a hash of the point
+        self.budgets: dict[int, int] = {}
+        self.changed: list[str] = []  # the parts of the function that differ from the journal's
+        self._samples: dict[str, tuple[int, float, np.ndarray]] = {}
+        self._synced = time.monotonic()
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = path.open("a+b")
+        except OSError as error:
+            raise JournalError(f"the journal {path} cannot be written: {error.strerror}") from None
+        try:
+            self._lock()
+            self._read()
+        except BaseException:
+            self._file.close()
+            raise
+
+    def value(self, number: int, x: np.ndarray) -> float:
+        value, point = self.values.pop(number)
+        if point != _hash(x):
+            raise self._other(f"it has another point at evaluation {abs(number)}")
+        return value
+
+    def verify(self, evaluate: Callable[[np.ndarray, int], float] | None) -> None:
+        """If the function has changed, as after a repair, see that its values have not."""
+        if not self.changed:
+            return
+        cause = f"{self.changed[0]} has changed"
+        if not evaluate:
+            raise self._other(cause)
+        for number, value, x in {sample[0]: sample for sample in self._samples.values()}.values():
+            if not math.isclose(again := evaluate(x, number), value, rel_tol=1e-9):
+                raise self._other(f"{cause}, and evaluation {number} gives {again}, not {value}")
+
+    def record(self, numbers: Sequence[int], points: np.ndarray, values: list[float]) -> None:
+        records, variables = [], self._objective.variables
+        for number, x, value in zip(numbers, points, values, strict=True):
+            record = {"evaluation": abs(number), "value": None if math.isnan(value) else value}
+            record |= {"final": True} if number < 0 else {}
+            more = {"variables": variables.named(x)} if variables else {}
+            records.append(record | more | {"x": x.tolist()})
+        self._append(records)
+
+    def record_budget(self, evaluations: int, budget: int) -> None:
+        self._append([{"after": evaluations, "budget": budget}])
+
+    def close(self) -> None:
+        if not self._file.closed:
+            with self._file:
+                if self._is_new:
+                    self.path.unlink(missing_ok=True)
+
+    def discard(self) -> None:
+        self._is_new = True
+        self.close()
+
+    def _append(self, records: list[dict[str, Any]]) -> None:
+        seconds = {"seconds": round(self._clock.seconds(), 4)}
+        records = [record | seconds for record in records]
+        if self._is_new:
+            # What a call has just changed is the function's working state, such as a counter.
+            now = fingerprint(self._function) if self._function else {}
+            parts = dict(part for part in self._parts.items() if part in now.items())
+            records.insert(0, {"herdlab_journal": FORMAT, "run": self._run, "function": parts})
+        self._is_new = False
+        self._file.write("".join(_ENCODE(record) + "\n" for record in records).encode())
+        self._file.flush()
+        if time.monotonic() > self._synced + SYNC_SECONDS:
+            os.fsync(self._file.fileno())
+            self._synced = time.monotonic()
+
+    def _lock(self) -> None:
+        self._file.seek(0)
+        with suppress(OSError):  # some network file systems have no locks
+            try:
+                os.lockf(self._file.fileno(), os.F_TLOCK, 0)
+            except (BlockingIOError, PermissionError):
+                raise ValueError(f"another process is writing the journal {self.path}") from None
+
+    def _read(self) -> None:
+        whole, seconds, self._is_new = 0, 0.0, True
+        for row, line in enumerate(self._file, 1):
+            text = line.removeprefix(b"\xef\xbb\xbf").strip()
+            if self._is_new and not OPENING.startswith(text[: len(OPENING)]):
+                raise JournalError(f"{self.path} exists, and is not a journal: name another file")
+            if not line.endswith(b"\n"):  # torn by a kill
+                self._file.truncate(whole)
+                break
+            whole += len(line)
+            if not text:
+                continue
+            try:
+                record = json.loads(text)
+                (self._read_header if self._is_new else self._read_record)(record)
+                seconds, self._is_new = float(record.get("seconds", seconds)), False
+            except JournalError:
+                raise
+            except (ValueError, LookupError, TypeError, AttributeError):
+                raise JournalError(
+                    f"{self.path}:{row}: this record is damaged; "
+                    "delete it and those after it, to resume from there"
+                ) from None
+        self._clock.start -= seconds
+
+    def _read_header(self, header: dict[str, Any]) -> None:
+        if header["herdlab_journal"] != FORMAT:
+            raise JournalError(f"{self.path} is from a later herdlab: upgrade to resume it")
+        for key in header["run"] | self._run:
+            if (theirs := header["run"].get(key)) != (ours := self._run.get(key)):
+                raise self._other(f"it has {key} = {theirs!s:.60}, not {ours!s:.60}")
+        if self._function:
+            theirs = header.get("function", {})
+            self.changed = [part for part in theirs if theirs[part] != self._parts.get(part)]
+
+    def _read_record(self, record: dict[str, Any]) -> None:
+        if "budget" in record:
+            self.budgets[record["after"]] = record["budget"]
+            return
+        number, x = int(record["evaluation"]), np.array(record["x"], float)
+        value = math.nan if record["value"] is None else float(record["value"])
+        self.values[-number if record.get("final") else number] = value, _hash(x)
+        if not math.isnan(value):
+            samples, sample = self._samples, (number, value, x)
+            samples.setdefault("first", sample)
+            samples["lowest"] = min(samples.get("lowest", sample), sample, key=lambda s: s[1])
+            samples["highest"] = max(samples.get("highest", sample), sample, key=lambda s: s[1])
+            samples["last"] = sample
+
+    def _other(self, cause: str) -> JournalError:
+        return JournalError(
+            f"{self.path} is the journal of another run: {cause}. Name another file, or delete it"
+        )
+
+
+_ENCODE = json.JSONEncoder(default=str).encode
+
+
+def _hash(x: np.ndarray) -> int:
+    return hash((x + 0.0).tobytes())  # as floats, and without the sign of a zero

@@ -1,0 +1,95 @@
+"""Evaluations on several processes, or on any `concurrent.futures` executor."""
+
+import os
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from functools import cached_property
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import loky
+import numpy as np
+
+from herdlab.calling import task
+from herdlab.calling.sources import Outcome, Source
+from herdlab.core.function import UserFunction
+from herdlab.core.pickling import dumps
+
+GUESSED_WORKERS = 16  # of an executor, which does not tell
+
+
+class Workers(Source):
+    def __init__(
+        self, workers: int | Executor, function: UserFunction, seed: int, tolerant: bool
+    ) -> None:
+        self._function, self._seed, self._tolerant = function, seed, tolerant
+        self._token, self._own = uuid.uuid4().hex, not isinstance(workers, Executor)
+        self._count = GUESSED_WORKERS if isinstance(workers, Executor) else workers
+        self.batch_size = self._count * (256 if function.vectorized else 8)
+        self._running: dict[Future, slice] = {}
+        self._executor: Any = workers
+        if self._own:  # a fresh pool has today's environment, and no state from another run
+            self._executor = loky.ProcessPoolExecutor(
+                self._count, initializer=task.serve, initargs=(os.getpid(),)
+            )
+        task.OWN[self._token, os.getpid()] = function
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        try:
+            return dumps(self._function)
+        except Exception as error:
+            raise ValueError(
+                f"the function cannot be sent to other processes ({error}); make that object "
+                "inside the function, or give a ThreadPoolExecutor as workers"
+            ) from None
+
+    def outcomes(
+        self, points: np.ndarray, numbers: Sequence[int], give_up: Callable[[], bool]
+    ) -> Iterator[Outcome]:
+        step = -(-len(points) // self._count) if self._function.vectorized else 1
+        waiting = deque(slice(first, first + step) for first in range(0, len(points), step))
+        finished: SimpleQueue[Future] = SimpleQueue()
+
+        def submit(rows: slice, pickled: bytes | None = None) -> None:
+            job = points[rows].copy(), self._seed, numbers[rows.start], self._tolerant
+            future = self._executor.submit(task.evaluate, self._token, pickled, *job)
+            self._running[future] = rows
+            future.add_done_callback(finished.put)
+
+        while waiting or self._running:
+            # loky cannot take back what it has queued, so it gets no more than it can begin.
+            while waiting and not (self._own and len(self._running) >= self._count):
+                submit(waiting.popleft())
+            try:
+                future = finished.get(timeout=0.1)
+            except Empty:  # a wait without an end would hold up Ctrl-C in a notebook
+                continue
+            rows = self._running.pop(future)
+            if future.cancelled():
+                continue
+            outcome = future.exception() or future.result()
+            if outcome is None:
+                submit(rows, self._pickled)
+                continue
+            if isinstance(outcome, BaseException) and (
+                self._tolerant or not isinstance(outcome, Exception)
+            ):
+                raise outcome  # not the function's failure, but a worker's
+            yield rows, RuntimeError(outcome) if isinstance(outcome, str) else outcome
+            if give_up():
+                waiting.clear()
+                self._cancel()
+
+    def _cancel(self) -> None:
+        for future in self._running:
+            if not self._own:
+                future.cancel()
+
+    def close(self) -> None:
+        task.OWN.pop((self._token, os.getpid()))
+        self._cancel()
+        if self._own:
+            self._executor.shutdown(kill_workers=bool(self._running))

@@ -1,0 +1,69 @@
+"""A run's time limit, and the number of evaluations that it seems to allow."""
+
+import time
+from bisect import bisect
+from collections.abc import Callable
+
+from numba.core import event
+
+REVISIONS = 100  # of the estimate, evenly spread over the time
+
+
+class Clock(event.Listener):
+    """Wall time. Installed as a listener, it stands still while numba compiles or loads."""
+
+    def __init__(self) -> None:
+        self.start = time.monotonic()
+        self._pauses: list[float] = []  # compilations nest
+
+    def on_start(self, _: event.Event) -> None:
+        self._pauses.append(time.monotonic())
+
+    def on_end(self, _: event.Event) -> None:
+        if len(self._pauses) == 1:
+            self.start += time.monotonic() - self._pauses[0]
+        del self._pauses[-1:]
+
+    def seconds(self) -> float:
+        return time.monotonic() - self.start
+
+
+class Timer:
+    """Turns seconds into a budget, which it revises as the run goes on.
+
+    The revisions are all that makes a timed run differ from another, so a journal records them.
+    """
+
+    def __init__(self, seconds: float, clock: Clock, reserve: Callable[[int], int]) -> None:
+        self.seconds, self.clock = seconds, clock
+        self.reserve = reserve  # the evaluations that will follow a search of this many
+        self.recorded: dict[int, int] = {}  # an earlier attempt's budgets, by evaluation
+        self.replayed_until = 0
+        self.record: Callable[[int, int], None] | None = None
+        self._times, self._counts = [0.0], [0]
+
+    def seconds_left(self, evaluations: int) -> float:
+        """For the search, which should end where another evaluation would overshoot more."""
+        elapsed = self.clock.seconds()
+        each = elapsed / max(evaluations, 1)
+        return self.seconds - elapsed - each * (self.reserve(evaluations) + 0.5)
+
+    def revise(self, evaluations: int, may_decide: bool) -> int | None:
+        """A new budget, if one is due. The time is up if it is `evaluations` itself."""
+        if evaluations in self.recorded or evaluations < self.replayed_until or not may_decide:
+            return self.recorded.get(evaluations)
+        elapsed, left = self.clock.seconds(), self.seconds_left(evaluations)
+        if left <= 0:
+            return self.decide(evaluations, evaluations)
+        if elapsed < self._times[-1] + self.seconds / REVISIONS:
+            return None
+        since = bisect(self._times, elapsed / 2) - 1  # speeds change, so the early part is left out
+        rate = (evaluations - self._counts[since]) / (elapsed - self._times[since])
+        self._times.append(elapsed)
+        self._counts.append(evaluations)
+        return self.decide(evaluations, evaluations + 1 + int(rate * left))
+
+    def decide(self, evaluations: int, budget: int) -> int:
+        if self.record:
+            self.record(evaluations, budget)
+        return budget

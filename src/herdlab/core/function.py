@@ -1,0 +1,92 @@
+"""A user's function: what it is given, and what counts as its answer.
+
+Worker processes import this, so it imports neither numba nor pydantic.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from herdlab.core.variables import Variables
+
+USUAL_NUMBERS = {float, int, np.float64, np.int64}
+
+
+class NotANumber(ValueError):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class UserFunction:
+    code: Callable[..., Any]
+    dtype: type  # of the points that it gets
+    positional: tuple[Any, ...] = ()
+    keywords: dict[str, Any] = field(default_factory=dict)
+    variables: Variables | None = None
+    vectorized: bool = False
+    takes_rng: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it needs nothing but a point and its fixed arguments."""
+        return not (self.variables or self.vectorized or self.takes_rng)
+
+    def values(self, points: np.ndarray, entropy: tuple[int, int] | None = None) -> list[float]:
+        """Call it once: on one row, or on any number if it is vectorised."""
+        keywords = self.keywords
+        if self.takes_rng:
+            keywords = keywords | {"rng": np.random.default_rng(entropy)}
+        try:
+            answer = self._call(self.code, points, keywords)
+        except Exception:
+            self.explain(points, keywords)
+            raise
+        return _numbers(answer, len(points)) if self.vectorized else [number(answer)]
+
+    def explain(self, points: np.ndarray, keywords: dict[str, Any]) -> None:
+        """Raise a compiled function's exception again, from its source, for the traceback."""
+        if hasattr(self.code, "py_func"):
+            self._call(self.code.py_func, points, keywords)
+
+    def _call(self, code: Callable[..., Any], points: np.ndarray, keywords: dict[str, Any]) -> Any:
+        x = points if self.vectorized else points[0]
+        if not self.variables:
+            return code(x.astype(self.dtype), *self.positional, **keywords)
+        named = self.variables.columns(x) if self.vectorized else self.variables.named(x)
+        return code(**named, **keywords)
+
+
+def number(answer: Any) -> float:
+    """The number in anything that holds exactly one."""
+    if type(answer) in USUAL_NUMBERS:
+        return float(answer)
+    value = answer
+    while isinstance(value, tuple | list) and len(value) == 1:
+        value = value[0]
+    with suppress(TypeError, ValueError, RuntimeError):  # how libraries refuse several numbers
+        if hasattr(value, "filled"):  # the `item` of a masked value is 0
+            value = value.astype(float).filled(np.nan)
+        if hasattr(value, "item") or hasattr(value, "__array__"):
+            value = (value if hasattr(value, "item") else np.asarray(value)).item()
+        if not isinstance(value, str | bytes):
+            return float(value)
+    raise NotANumber(f"the function returned {_brief(answer)}, which is not a number")
+
+
+def _numbers(answer: Any, count: int) -> list[float]:
+    if type(answer) is np.ndarray and answer.shape == (count,) and answer.dtype == float:
+        return list(answer.tolist())
+    values = answer.tolist() if hasattr(answer, "tolist") else answer
+    if not isinstance(values, tuple | list) or len(values) != count:
+        raise NotANumber(
+            f"the vectorized function returned {_brief(answer)}, which is not a number "
+            f"for each of the {count} rows that it got"
+        )
+    return list(map(number, values))
+
+
+def _brief(answer: Any) -> str:
+    return " ".join(repr(answer).split())[:60]

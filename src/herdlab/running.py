@@ -1,0 +1,246 @@
+"""The course of one run: set up the evaluator, search, confirm the best point, and report."""
+
+import math
+import statistics
+import warnings
+from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numba.core import event
+
+from herdlab.calling.dispatch import Dispatcher
+from herdlab.calling.fingerprint import digest
+from herdlab.calling.journal import Journal
+from herdlab.calling.sources import InProcess, Source
+from herdlab.core import increments
+from herdlab.core.clock import Clock, Timer
+from herdlab.core.component import Algorithm
+from herdlab.core.evaluator import Evaluator
+from herdlab.core.function import UserFunction
+from herdlab.core.objective import Objective
+from herdlab.core.parameters import ParameterError
+from herdlab.core.seeding import seeded
+from herdlab.problems.parts.function import as_function
+from herdlab.result import Result
+from herdlab.settings import Settings, check
+from herdlab.transforms.following import followed
+from herdlab.transforms.mask import masked
+from herdlab.transforms.shift import shifted
+
+FRESH_SHARE, MOST_FRESH = 0.05, 1000  # of a noisy function's evaluations, to measure its result
+
+
+@dataclass(eq=False)
+class Run:
+    problem: Objective
+    algorithm: Algorithm
+    settings: Settings
+    seed: int
+    progress: Callable[[int, float], None] | None = None
+    workers: int | Executor | None = None
+    journal: Path | None = None
+    only_if_slow: bool = False  # keep the journal only for a function whose calls outweigh it
+    source: Source | None = None  # of the values, in place of the problem's function
+
+    def __post_init__(self) -> None:
+        check(self.problem.kind, self.algorithm, self.settings)
+        self._target = self.settings.target_value(self.problem)
+        self._start = self.settings.start_point(self.problem)
+        self._parallel = self.workers not in (None, 1)
+        function = self.problem.function
+        if self._parallel and function and function.vectorized and function.takes_rng:
+            cause = "a vectorized function's rng would depend on how the workers share the rows"
+            raise ParameterError(f"{cause}: leave out workers or vectorized", "workers")
+        self._evaluator: Evaluator | None = None
+        self._dispatcher: Dispatcher | None = None
+
+    def complete(self) -> Result:
+        """Whatever exception ends the run early carries the best so far, as `result`."""
+        try:
+            with ExitStack() as stack:
+                if not (self.problem.built_in and self.algorithm.built_in):
+                    stack.enter_context(seeded(self.seed))
+                evaluator = self._set_up(stack)
+                evaluator.conduct(self.algorithm.search, not self.algorithm.scores_start)
+                return self._confirmed(evaluator)
+        except BaseException as error:
+            with suppress(AttributeError):  # an exception may be frozen
+                error.result = self.so_far()  # type: ignore[attr-defined]
+            raise
+
+    def so_far(self) -> Result | None:
+        """The best until now, or None before the first value."""
+        if not (evaluator := self._evaluator):
+            return None
+        tally = evaluator.tally
+        value, point = tally.sense * tally.best_score, self._searched.decode(tally.best)
+        trace, evaluations = evaluator.trace(), tally.evaluations
+        for other, x in self._dispatcher.uncounted() if self._dispatcher else []:
+            evaluations += 1
+            if math.isnan(value) or (tally.sense * (other - value) > 0 and not evaluator.noisy):
+                value, point = other, x.astype(point.dtype)
+                trace = np.vstack([trace, [evaluations, value]])
+        if math.isnan(value):
+            return None
+        return Result(
+            x=self.problem.presented(point),
+            point=point,
+            value=value,
+            evaluations=evaluations,
+            generations=max(tally.generations - 1, 0),
+            trace=trace,
+            records=evaluator.recorder.records(),
+            noisy=bool(self.problem.noisy),
+            failures=evaluator.failures,
+            repeatable=self.settings.seconds is None,
+        )
+
+    def _set_up(self, stack: ExitStack) -> Evaluator:
+        settings, problem, clock = self.settings, self.problem, Clock()
+        if settings.seconds or self.journal:
+            stack.enter_context(event.install_listener("numba:compiler_lock", clock))
+        averaged = problem.noisy and settings.noise and settings.noise.span > 1
+        journaled = self.journal and (problem.function or not self.only_if_slow)
+        if not problem.function and (self._parallel or journaled or averaged):
+            problem = as_function(problem)
+        inner = problem
+        if problem.function:
+            dispatcher = self._dispatcher = Dispatcher(problem, self._source(problem.function))
+            stack.callback(dispatcher.close)
+            state = dispatcher.state
+            inner = replace(problem, new_state=lambda: state)
+        self._searched = self._transformed(inner)
+        evaluator = self._evaluator = self._new_evaluator(clock)
+        stack.callback(evaluator.close)
+        evaluator.shown = problem.shown
+        if not (problem.built_in or problem.function or problem.noisy):
+            evaluator.before_flips = partial(increments.check_quickly, problem)
+            if self.algorithm.small_steps and problem.cheap_flips:
+                evaluator.before_flips()
+        if problem.function:
+            dispatcher.serve(evaluator, self._searched.decode)
+            if self._parallel or problem.function.vectorized:
+                dispatcher.warn_of_single_points = type(self.algorithm).__name__
+            if self.journal:
+                code = None if self.source else problem.function.code
+                journal = Journal(self.journal, self._identity(problem), code, problem, clock)
+                dispatcher.keep(journal, self.only_if_slow)
+        return evaluator
+
+    def _source(self, function: UserFunction) -> Source:
+        if self._parallel and self.workers:
+            from herdlab.calling.workers import Workers  # here, as loky is slow to import
+
+            return Workers(self.workers, function, self.seed, self.settings.on_failure == "worst")
+        return self.source or InProcess(function, self.seed, not self.algorithm.built_in)
+
+    def _transformed(self, objective: Objective) -> Objective:
+        if self.algorithm.small_steps:
+            objective = followed(objective)
+        if self.settings.mask:
+            objective = (masked if objective.kind == "bits" else shifted)(objective, self.seed)
+        return self.settings.encoding.apply(objective) if self.settings.encoding else objective
+
+    def _new_evaluator(self, clock: Clock) -> Evaluator:
+        settings, searched = self.settings, self._searched
+        budget = settings.budget
+        spared = min(self._fresh_samples(budget), budget - 1) if budget else 0
+        if budget and self.problem.noisy:  # a large share, which schedules should not count on
+            budget, spared = budget - spared, 0
+        return Evaluator(
+            searched,
+            self.seed,
+            budget,
+            settings.generations,
+            self._target,
+            record=settings.record,
+            progress=self.progress,
+            start=None if self._start is None else searched.checked(searched.encode(self._start)),
+            timer=Timer(settings.seconds, clock, self._fresh_samples) if settings.seconds else None,
+            spared=spared,
+            tolerant=settings.on_failure == "worst",
+            leaves_box=self.algorithm.leaves_box,
+            **(dict(settings.noise) if settings.noise else {}),
+        )
+
+    def _fresh_samples(self, evaluations: int) -> int:
+        """How often the reported point is evaluated again, in a run of this size."""
+        if self.problem.noisy:
+            return min(max(int(FRESH_SHARE * evaluations), 2), MOST_FRESH)
+        return int(self.problem.noisy is None)
+
+    def _identity(self, problem: Objective) -> dict[str, Any]:
+        """What a journal must agree with. Probes and the handling of failures may change."""
+        assert problem.function
+        function, settings = problem.function, self.settings
+        parts = {
+            "algorithm": type(self.algorithm).__name__,
+            "seed": self.seed,
+            "n": problem.n,
+            "maximize": problem.maximize,
+            "noisy": problem.noisy,
+            "bounds": problem.bounds and digest(np.array(problem.bounds)),
+            "variables": function.variables,
+            "args": [function.positional, sorted(function.keywords.items())],
+        }
+        parts |= dict(self.algorithm) | settings.model_dump(exclude={"record", "on_failure"})
+        plain = str | int | float | None
+        return {key: v if isinstance(v, plain) else digest(v) for key, v in parts.items()}
+
+    def _confirmed(self, evaluator: Evaluator) -> Result:
+        """The search's result, with a value that its choice of the point has not biased."""
+        tally, dispatcher = evaluator.tally, self._dispatcher
+        if dispatcher:
+            dispatcher.end_search()
+        if not tally.evaluations:
+            raise ValueError("the algorithm returned without evaluating a point")
+        if evaluator.failures >= tally.evaluations:
+            first = dispatcher and dispatcher.first_failure
+            raise ValueError(f"every evaluation failed, the first with {first or 'NaN'}")
+        self._searched.checked(tally.best)
+        budget, seen = self.settings.budget, tally.sense * tally.best_score
+        count = self._fresh_samples(budget if budget and not evaluator.timer else tally.evaluations)
+        fresh = evaluator.resample(min(count, budget - tally.evaluations) if budget else count)
+        result = self.so_far()
+        assert result
+        if tally.problem.has_increments() and not self.problem.noisy:
+            full = fresh[0] if fresh else tally.problem.evaluate(tally.best)
+            if increments.differ(full, seen, result.trace[:, 1]):
+                raise ValueError(f"the problem's try_flip gave {seen}, but evaluate {full}")
+            return _rounded_to(full, result, tally.sense)
+        if not fresh:
+            return result
+        if not self.problem.noisy:
+            if math.isclose(fresh[0], seen, rel_tol=increments.ROUNDING):
+                return _rounded_to(fresh[0], result, tally.sense)
+            warnings.warn(
+                f"the function is noisy: its best point gave {seen}, and then {fresh[0]}, which is "
+                "reported. With noisy=True, the search allows for that",
+                stacklevel=1,
+            )
+        spread = len(fresh) > 1 and all(map(math.isfinite, fresh))
+        value = statistics.mean(fresh)
+        return replace(
+            result,
+            value=value,
+            trace=np.vstack([result.trace, [result.evaluations, value]]),
+            standard_error=statistics.stdev(fresh) / math.sqrt(len(fresh)) if spread else None,
+            noisy=True,
+        )
+
+
+def _rounded_to(value: float, result: Result, sense: float) -> Result:
+    """Replace a value by one that differs by rounding, in the trace too."""
+    if value == result.value:
+        return result
+    trace = result.trace
+    first = len(trace) - 1  # of the last rows, which rounding alone sets apart
+    while first and 0 <= sense * (trace[first - 1, 1] - value) <= abs(value - result.value):
+        first -= 1
+    return replace(result, value=value, trace=np.vstack([trace[:first], [trace[first, 0], value]]))
