@@ -152,10 +152,9 @@ def list_components(options: argparse.Namespace) -> None:
 
 
 def init_folder(options: argparse.Namespace) -> None:
-    from herdlab.scaffold import init
+    from herdlab.scaffold import init, welcome
 
-    files = init(options.folder)
-    print(f"Wrote {len(files)} files to {options.folder}. There, run: snakemake --cores all")
+    print(welcome(options.folder, init(options.folder)))
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from herdlab.analysis import published
-from herdlab.experiments.storage.results import Results
+from herdlab.experiments.storage.results import RUN, Results
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ROOT / "config/published"
-RUN = ["algorithm", "problem", "instance", "seed"]
 AWKWARD = ["(1+1) EA", "h± 50%", "a/b", "=x", "<b>", "$x^{", "_a|b*", "[1] #&~\\"]
 PROBLEM = {
     "n": 4,

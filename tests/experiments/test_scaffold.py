@@ -1,11 +1,14 @@
+import json
 import re
 import tomllib
+from importlib import metadata
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from ruamel.yaml import YAML
 
-from herdlab import scaffold
+from herdlab import cli, scaffold
 
 CHECKOUT = Path(__file__).parents[2]
 PYPROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))
@@ -25,6 +28,48 @@ def test_init_writes_nothing_beside_a_file_that_it_would_overwrite():
         scaffold.init(".")
     assert Path("config/config.yaml").read_text() == "mine"
     assert not Path("Snakefile").exists()
+
+
+def test_a_new_project_starts_with_its_own_study(capsys):
+    assert cli.main(["init", "my study"]) == 0
+    message = capsys.readouterr().out
+    assert "cd 'my study'" in message and "config/experiments/study.yaml" in message
+    assert YAML().load(Path("my study/config/config.yaml"))["experiments"] == ["study"]
+    assert Path("my study/config/experiments/study.yaml").is_file()
+
+
+def pinned(text):
+    lines = (line.partition("  #")[0] for line in text.splitlines() if line[0] != "#")
+    return {pin.name: pin for pin in map(Requirement, lines)}
+
+
+def test_a_new_project_pins_what_is_installed_and_keeps_the_users_pins():
+    scaffold.init("new")
+    pins = pinned(Path("new/requirements.lock").read_text())
+    for name in "numba", "llvmlite", "snakemake", "kiwisolver":  # two of them only through others
+        assert str(pins[name].specifier) == f"=={metadata.version(name)}"
+    assert "herdlab" in pins and "pytest" not in pins
+    Path("new/requirements.lock").write_text("mine")
+    scaffold.init("new")
+    assert Path("new/requirements.lock").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("origin", "installer", "pin"),
+    [
+        ({"vcs_info": {"vcs": "git", "commit_id": "abc"}}, "pip", "herdlab @ git+file:///x@abc"),
+        ({"dir_info": {}}, "pip", "herdlab @ file:///x"),
+        ({"dir_info": {}}, "conda", "herdlab==7"),
+    ],
+)
+def test_a_package_from_no_index_is_pinned_by_its_origin(origin, installer, pin, monkeypatch):
+    folder = Path("site/herdlab-7.dist-info")
+    folder.mkdir(parents=True)
+    (folder / "METADATA").write_text("Name: herdlab\nVersion: 7\n")
+    (folder / "INSTALLER").write_text(installer + "\n")
+    (folder / "direct_url.json").write_text(json.dumps({"url": "file:///x"} | origin))
+    monkeypatch.syspath_prepend(folder.parent.resolve())
+    assert pinned(scaffold.pins()) == {"herdlab": Requirement(pin)}
 
 
 def test_the_wheel_carries_what_init_writes():

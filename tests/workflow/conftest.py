@@ -21,6 +21,7 @@ class Workspace:
         scaffold.init(self.folder)
         for shipped in self.folder.glob("config/experiments/*"):
             shipped.unlink()
+        self.write("config/config.yaml", "experiments: []")  # all that there are
         # Unbuffered output would hide faults in the order of a log's lines.
         self.env = {name: text for name, text in os.environ.items() if name != "PYTHONUNBUFFERED"}
         self.experiment(TINY)

@@ -33,7 +33,6 @@ class Trace(NamedTuple):
 
 def traces(results: Results) -> Iterator[tuple[tuple[str, str], list[Trace]]]:
     """Each (algorithm, problem) with the traces of its runs."""
-    summary.with_instances(results)
     rows = results.traces.groupby([*CELL, "instance", "seed"]).indices
     evaluations = results.traces.evaluation.to_numpy()
     values = summary.saturated(results.traces.value)

@@ -14,7 +14,7 @@ from herdlab.experiments.tracking import receipts
 ANALYSIS = Path(__file__).parent
 RESULTS = Path("results")
 RESULT_FILES = ["runs.csv", "provenance.json", "details.npz"]
-TABLE_FILES = ["table.csv", "table.md", "table.tex"]
+TABLE_FILES = ["table.csv", "table.md", "table.tex", "table_float.tex"]
 EXPORTS = [*TABLE_FILES, "iohprofiler"]
 PAGE_FILES = ["index.html", "page.json", "notebook.ipynb", "statistics", "figures"]
 

@@ -13,17 +13,6 @@ HUGE = 1e300
 SINGLE_MAX = float(np.finfo(np.float32).max)
 
 
-def with_instances(results: Results) -> None:
-    """Fill in what `load` does not give yet."""
-    if "instance" not in results.runs:
-        for table in results.runs, results.traces, results.timings:
-            table.insert(2, "instance", "")
-        for entry in results.problems.values():
-            entry["instances"] = None
-            if isinstance(entry["target"], dict | str):
-                entry["target"] = entry["optimum"]
-
-
 def sense(results: Results, problem: str) -> int:
     """The factor that makes higher better."""
     return 1 if results.problems[problem]["maximize"] else -1
@@ -31,7 +20,6 @@ def sense(results: Results, problem: str) -> int:
 
 def instances(results: Results, problem: str) -> dict[str, dict[str, Any]]:
     """The facts of each instance. A problem that is no class is its own instance, named ""."""
-    with_instances(results)
     entry = results.problems[problem]
     return entry["instances"] or {"": entry}
 
@@ -49,7 +37,6 @@ def saturated(values: ArrayLike) -> np.ndarray:
 
 def finals(results: Results) -> pd.DataFrame:
     """`results.runs`, with saturated values."""
-    with_instances(results)
     return results.runs.assign(value=saturated(results.runs.value))
 
 

@@ -27,7 +27,7 @@ def first_flight(results: Results) -> Flight | None:
     """The first run that recorded its positions in two dimensions."""
     for (_, label, *_), record in results.records.items():
         entry = results.problems[label]
-        if "positions" in record and entry["n"] == 2 and not entry.get("instances"):
+        if "positions" in record and entry["n"] == 2 and not entry["instances"]:
             function = herdlab.problem(entry["name"], **entry["parameters"])
             box = np.min(function.bounds), np.max(function.bounds)
             axis = np.linspace(*box, RESOLUTION)
