@@ -103,6 +103,16 @@ def test_iohinspector_gives_our_expected_running_times(suite, number, tmp_path):
         assert measures.cells(made).estimate["A", "16"] == pytest.approx(row.ERT)
 
 
+@pytest.mark.parametrize(("suite", "number"), [("pbo", 3), ("bbob", 8)])
+def test_the_gaps_of_a_class_are_in_iohs_raw_values(suite, number, tmp_path):
+    runs = measures.runs(random_searches(suite, number, tmp_path))
+    for scenario in strict(next(tmp_path.glob("*/*.json")))["scenarios"]:
+        raw = np.reshape([run["best"]["y"] for run in scenario["runs"]], (3, 3))
+        gaps = abs(raw - (np.max if suite == "pbo" else np.min)(raw, axis=1, keepdims=True))
+        found = runs.scaled[runs.problem == str(scenario["dimension"])].to_numpy()
+        assert found == pytest.approx(gaps.ravel(), rel=1e-9 * (suite == "bbob"), abs=0)
+
+
 def test_other_problems_are_parted_by_sense_and_keep_their_values(tmp_path):
     random = np.random.default_rng(0)
     scales = {"tiny": 1e-30, "a/b": 1e5}

@@ -66,8 +66,8 @@ def test_classes_targets_and_infeasible_runs_on_one_page(page_of):
         facts["target"] = None
     set_values(made, "B", "gap", -np.inf)
     shown = sections(page_of(made))
-    assert "on each instance of hit (2), missed (2), gap (2)." in shown
-    assert "40<small>(44) 75%</small>" in shown and "∞<small>0%</small>" in shown
+    assert "Classes among the problems: 3, with 6 instances in all." in shown
+    assert "40<small>(44) 75%</small>" in shown and "∞<small>0% [0]</small>" in shown
     assert "<td>cannot tell<small>1-2-0</small>" in shown and "at least 7 instances" in shown
     assert not re.search(r"\bnan\b", shown)
 

@@ -17,7 +17,6 @@ from herdlab.experiments.storage.results import Results
 FORMAT_VERSION = "0.3.3"  # readers choose their parser by it
 COLUMNS = ["evaluations", "raw_y"]
 SUITES = ("pbo", "bbob")
-PBO_DECIMALS = 10  # what ioh's logger writes; undoing an instance's scaling leaves noise beyond
 
 Slots = dict[tuple[int, int], tuple[str, str]]  # (dimension, instance number) -> (label, instance)
 
@@ -118,7 +117,7 @@ def _raw(results: Results, trace: Trace) -> Trace:
         instance = suites.instance(facts)
         values = (values - instance.offset) / instance.factor
         if facts["parameters"]["suite"] == "pbo":
-            values = values.round(PBO_DECIMALS) + 0.0
+            values = values.round(suites.PBO_DECIMALS) + 0.0
     return trace._replace(values=values.clip(-sys.float_info.max, sys.float_info.max))
 
 

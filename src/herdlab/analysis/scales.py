@@ -18,12 +18,14 @@ class Scale:
     maximize: bool  # whether higher is better on this scale
     best: dict[str, float] = field(default_factory=dict)
     unit: dict[str, float] = field(default_factory=dict)  # signed, so that gaps are positive
+    decimals: int | None = None
 
     def __call__(self, instance: str, values: np.ndarray) -> np.ndarray:
         if self.name == VALUE:
             return values
         with np.errstate(over="ignore"):
-            return summary.saturated((self.best[instance] - values) / self.unit[instance]) + 0.0
+            gaps = summary.saturated((self.best[instance] - values) / self.unit[instance])
+        return (gaps.round(self.decimals) if self.decimals else gaps) + 0.0
 
 
 def scales(results: Results) -> dict[str, Scale]:
@@ -53,4 +55,6 @@ def _gaps(results: Results, problem: str, found: dict[tuple[str, str], float]) -
         name, units = RELATIVE_GAP, [max(abs(value), 1e-300) / 100 for value in best.values()]
     else:
         name, units = GAP, [1.0] * len(best)
-    return Scale(name, False, best, {i: sign * unit for i, unit in zip(best, units, strict=True)})
+    signed = {instance: sign * unit for instance, unit in zip(best, units, strict=True)}
+    on_pbo = name == GAP and results.problems[problem]["parameters"].get("suite") == "pbo"
+    return Scale(name, False, best, signed, suites.PBO_DECIMALS if on_pbo else None)

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+PBO_DECIMALS = 10  # what ioh logs; undoing an instance's scaling leaves noise beyond them
+
 
 class Instance(NamedTuple):
     """An instance of a PBO or BBOB function. Its values are `factor` × raw value + `offset`."""

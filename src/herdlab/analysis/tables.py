@@ -43,8 +43,8 @@ def _with_tests(results: Results, tests: pd.DataFrame) -> Table:
     measure, merit = measures.measures(results), measures.merit_grid(results)
     first = merit.eq(merit.max()).stack().to_dict()
     worst = tests.fillna({"outcome_among_pairs": 0}).groupby(summary.CELL).outcome_among_pairs.min()
-    entries = {}
-    for cell in measures.cells(results).itertuples():
+    cells, entries = measures.cells(results), {}
+    for cell in cells.itertuples():
         outcome = float(worst.get(cell.Index, 0))
         bold, beaten = outcome > 0 and first[cell.Index], outcome < 0
         entries[cell.Index] = Entry(estimate(cell), _detail(cell), bold, beaten)
@@ -54,6 +54,8 @@ def _with_tests(results: Results, tests: pd.DataFrame) -> Table:
     }
     names = {name for name, _ in measure.values()}
     sentences = [text for name, text in MEANINGS.items() if name in names]
+    if (cells.successes == 0).any():
+        sentences.append("Where none does, brackets hold the median final value, or gap.")
     sentences += [_design(results), DIRECTIONS, *_significance(results, tests)]
     return Table(list(results.algorithms), marks, entries, " ".join(sentences))
 
@@ -69,9 +71,11 @@ def _detail(cell: Any) -> str:
     spread = f"({number(np.round(cell.spread) if whole else cell.spread)})" if known else ""
     if cell.measure != ERT:
         return spread
-    # 0% and 100% are kept for none and all.
+    if not cell.successes:
+        return f"0% [{number(cell.median)}]"
+    # Rounding must not give 0% or 100%.
     percent = 100 * cell.successes / cell.runs
-    return f"{spread} {percent if percent in (0, 100) else np.clip(percent, 1, 99):.0f}%".strip()
+    return f"{spread} {percent if percent == 100 else np.clip(percent, 1, 99):.0f}%".strip()
 
 
 def _design(results: Results) -> str:

@@ -30,8 +30,8 @@ def leaders(page: Page) -> Html:
     sizes = len(results.algorithms), len(results.problems), results.runs.seed.nunique()
     size = text("Algorithms: {}. Problems: {}. Runs of each pair: {}.", *sizes)
     if classes := [label for label in results.problems if summary.is_class(results, label)]:
-        counts = (text("{} ({})", html(c), len(summary.instances(results, c))) for c in classes)
-        size = text("{}, on each instance of {}.", size[:-1], listing(counts))
+        count = sum(len(summary.instances(results, label)) for label in classes)
+        size += f" Classes among the problems: {len(classes)}, with {count} instances in all."
     mean = summary.mean_ranks(measures.merit_grid(results))
     best = listing(map(html, mean.index[mean == mean.min()]))
     lead = text(" Best mean rank: {} ({:.2f}).", best, mean.min()) if len(mean) > 1 else ""

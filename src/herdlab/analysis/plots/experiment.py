@@ -8,7 +8,7 @@ from herdlab.analysis import anytime, summary
 from herdlab.analysis.measures import AXES, ERT, Measure
 from herdlab.analysis.plots import style
 from herdlab.analysis.plots.axes import fit_scale, log_scale
-from herdlab.analysis.scales import VALUE, Scale
+from herdlab.analysis.scales import RELATIVE_GAP, VALUE, Scale
 from herdlab.analysis.statistics import Ranking
 from herdlab.experiments.storage.results import Results
 
@@ -50,7 +50,9 @@ def distributions(results: Results, runs: pd.DataFrame, shown: dict[str, Measure
             if not finite.all():
                 edge = ax.get_yaxis_transform()
                 ax.text(1.01, row, f"×{(~finite).sum()}", transform=edge, va="center", size=7)
-        fit_scale(ax, "x", values, 1.5 if measure.name == ERT else 2)
+        fit_scale(ax, "x", values, {ERT: 1.5, RELATIVE_GAP: 4}.get(measure.name, 2))
+        if not np.isfinite(values).any():
+            style.remark(ax, "No success" if measure.name == ERT else "No finite value")
         ax.set_title(style.title(results, problem, maximize=measure.maximize))
         style.label_rows(ax, labels)
     style.name_axes(figure, "x", [AXES[measure.name] for measure in shown.values()])
@@ -67,7 +69,7 @@ def _curves(results: Results, curves: anytime.Curves, decades: dict[str, float])
         for algorithm, curve in own.items():
             style.band(ax, *curve, colours[algorithm])
         counts, values = (np.hstack(parts) for parts in zip(*own.values(), strict=True))
-        ax.set_xlim(counts.min(), 1.1 * counts.max())
+        ax.set_xlim(10 ** np.floor(np.log10(counts.min())), 1.1 * counts.max())
         log_scale(ax, "x")
         fit_scale(ax, "y", values, decades[problem])
         if not np.isfinite(values[1]).any():
