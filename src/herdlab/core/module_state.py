@@ -3,20 +3,25 @@
 import hashlib
 import pickle
 import random
+import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+from numba.core.ccallback import CFunc
 from numba.core.dispatcher import Dispatcher
 from numba.core.types import Type
+from numba.np.ufunc.dufunc import DUFunc
 
 from herdlab.core import user_code
 
 _GENERATORS = (np.random.BitGenerator, np.random.RandomState, random.Random)
+_CONSTANT = (property, cached_property, re.Pattern, Type, CFunc, DUFunc)
 _BY_ADDRESS = (ModuleType, type, FunctionType, Dispatcher)
 
 generators: list[tuple[str, Any]] = []
@@ -75,7 +80,7 @@ class _Walk(pickle.Pickler):
             return thing.py_func  # compiling changes no result
         if isinstance(thing, staticmethod | classmethod):
             return thing.__func__
-        if isinstance(thing, property | Type):
+        if isinstance(thing, _CONSTANT):
             return None
         if hasattr(type(thing), "cache_info"):  # functools.cache
             return thing.cache_info().currsize, thing.__wrapped__

@@ -114,4 +114,4 @@ def _bypass_numba_cache() -> None:
         if function.__code__.co_filename in user_code.sources:
             self.disable()
 
-    Cache.__init__ = initialise
+    Cache.__init__ = initialise  # type: ignore[method-assign,assignment]

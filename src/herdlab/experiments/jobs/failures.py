@@ -32,7 +32,8 @@ class Failures(logging.Handler):
             self.jobs.pop(record.job_id, None)
 
     def summary(self) -> str:
-        echoes, lines = [], []
+        echoes: list[str] = []
+        lines: list[str] = []
         for record in self.jobs.values():
             # Snakemake adds remarks to the name, such as "(check log file(s) for error details)".
             log = Path(re.sub(r"\.log \(.*", ".log", record.log[0])) if record.log else None

@@ -7,14 +7,16 @@ from typing import Any
 
 Cell = dict[str, Any]  # as `plan.py` describes it, with the `seeds` to run
 
-# Estimated seconds, which are several times the true ones.
-LONGEST = 60.0
+# Of a job, in estimated seconds, which are several times the true ones.
+USUAL = 60.0
 SHORTEST = 8.0
+JOBS_A_SLOT = 16  # enough to end at about the same time; a large experiment's jobs grow instead
 
 
 def pack(cells: list[Cell], block_size: int, slots: int) -> Iterator[list[Cell]]:
     """Jobs for `slots` that can run at once, each with at most `block_size` seeds of a cell."""
     total = sum(map(seconds, cells))
+    longest = max(USUAL, total / (JOBS_A_SLOT * slots))
     groups: dict[Any, list[Cell]] = defaultdict(list)
     for cell in cells:
         for first in range(0, len(cell["seeds"]), block_size):
@@ -25,9 +27,9 @@ def pack(cells: list[Cell], block_size: int, slots: int) -> Iterator[list[Cell]]
     for group in groups.values():
         cost = sum(map(seconds, group))
         if group[0]["references"]:  # any estimate can be far too low, so use every slot
-            count = max(cost / LONGEST, slots / group[0]["workers"])
+            count = max(cost / longest, slots / group[0]["workers"])
         else:
-            count = cost / min(LONGEST, max(SHORTEST, total / slots))
+            count = cost / min(longest, max(SHORTEST, total / slots))
         yield from _split(group, math.ceil(count - 1e-9))
 
 

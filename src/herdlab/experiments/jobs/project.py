@@ -200,7 +200,7 @@ class Project:
             job = f"{self.folder.name}/{len(self._jobs)}"
             self._jobs[job] = shared | {"cells": cells}
             self._planned |= {(cell["key"], seed): job for cell in cells for seed in cell["seeds"]}
-        return [f"{JOBS / job}.done" for job in dict.fromkeys(map(self._planned.get, missing))]
+        return [f"{JOBS / job}.done" for job in dict.fromkeys(self._planned[t] for t in missing)]
 
 
 @cache

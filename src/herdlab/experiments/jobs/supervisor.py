@@ -17,6 +17,7 @@ from typing import Any, NoReturn
 
 import psutil
 
+from herdlab.core.parameters import ParameterError
 from herdlab.experiments.jobs.ledger import Ledger
 from herdlab.experiments.jobs.worker import ChangedError, Worker
 from herdlab.formats.limits import InstanceError
@@ -85,13 +86,16 @@ def _run_while_clean(worker: Worker, ledger: Ledger) -> None:
 
 def _resources() -> Any:
     process = psutil.Process()
-    return process.num_threads(), process.num_fds(), process.children()
+    # pandas brings this memory allocator, whose thread is made to survive a fork.
+    names = [name.read_text() for name in Path("/proc/self/task").glob("*/comm")]
+    threads = process.num_threads() - sum(name.startswith("jemalloc") for name in names)
+    return threads, process.num_fds(), process.children()
 
 
 def _describe_error(error: BaseException) -> str:
     """Write it to the log in full, and return its gist."""
     _flush()
-    if isinstance(error, ChangedError | InstanceError):
+    if isinstance(error, ChangedError | InstanceError | ParameterError):
         print(error, file=sys.stderr)
         return str(error)
     traceback.print_exception(error)

@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from numba.core import entrypoints, event
 from numba.core.registry import cpu_target
 
 from herdlab import catalog, run
+from herdlab.calling.journal import JournalError
 from herdlab.core import module_state, user_code
 from herdlab.core.objective import Objective
 from herdlab.core.sources import PACKAGE
@@ -29,6 +30,8 @@ from herdlab.experiments.storage.output import bit_string
 from herdlab.experiments.tracking import identity, observer
 from herdlab.experiments.tracking.dependencies import Dependencies, Present, origin
 from herdlab.experiments.tracking.observations import Observations
+
+_CALLABLE_PARTS = ("herdlab.algorithms.", "herdlab.problems.", "herdlab.formats.")
 
 
 class ChangedError(ValueError):
@@ -102,8 +105,16 @@ class Worker:
         )
         named = cell["algorithm"]
         algorithm = catalog.define_algorithm(named["name"], **named["arguments"])
+        workers = self.threads if self.threads > 1 else None
+        attempt = partial(run.run, objective, algorithm, settings, seed, workers=workers)
         with event.install_listener("numba:compiler_lock", Stopwatch()) as stopwatch:
-            result = run.run(objective, algorithm, settings, seed)
+            try:
+                result = attempt(journal=journal, only_if_slow=True)
+            except JournalError:
+                if not journal:
+                    raise
+                journal.unlink()  # it is damaged, and only a shortcut
+                result = attempt(journal=journal, only_if_slow=True)
         facts = {"n": objective.n, "maximize": objective.maximize, "optimum": objective.optimum}
         facts["target"] = settings.target_value(objective)
         return result, {"row": _row(seed, result), "seconds": stopwatch.seconds(), "problem": facts}
@@ -154,9 +165,6 @@ class Worker:
         return observer.observing(log, self.present.project, self.present.ignored)
 
 
-_CALLABLE_PARTS = ("herdlab.algorithms.", "herdlab.problems.", "herdlab.formats.")
-
-
 class Stopwatch(event.Listener):
     """CPU time, paused while numba compiles or loads a kernel."""
 
@@ -190,6 +198,9 @@ def _row(seed: int, result: run.Result) -> dict[str, Any]:
         "evaluations": int(result.evaluations),
         "generations": int(result.generations),
         "solution": bit_string(result.point) if is_bits else json.dumps(x),
+        "noisy": bool(result.noisy),
+        "standard_error": result.standard_error,
+        "failures": int(result.failures),
     }
 
 

@@ -7,17 +7,12 @@ from pathlib import Path
 
 from herdlab import run
 from herdlab.core.checksums import value_checksum
-from herdlab.core.parameters import ParameterError
+from herdlab.core.parameters import ParameterError, refuse_unknown
 from herdlab.experiments.reading import components, entries, instances
 from herdlab.experiments.reading.components import Component, pick
 from herdlab.experiments.reading.document import Document
 from herdlab.experiments.reading.entries import MAX_ENTRIES, Entry
-from herdlab.experiments.reading.schema import (
-    ALGORITHM_SETTINGS,
-    PROBLEM_SETTINGS,
-    ExperimentError,
-    ExperimentFile,
-)
+from herdlab.experiments.reading.schema import DEFAULTS, ExperimentError, ExperimentFile
 from herdlab.experiments.tracking.identity import Fingerprint, Snapshot, cell_key
 
 MAX_CELLS = 100_000
@@ -54,7 +49,8 @@ def read(path: Path) -> Experiment:
     """Raises an ExperimentError with the file and line of the first mistake."""
     document = Document(path)
     with document.at():
-        file = ExperimentFile.parse(**document.data)
+        refuse_unknown(document.data, [*ExperimentFile.model_fields, *DEFAULTS])
+        file = ExperimentFile.parse(**pick(document.data, ExperimentFile.model_fields))
     algorithm_entries = _entries(document, "algorithms")
     problem_entries = _entries(document, "problems")
     count = len(algorithm_entries) * len(problem_entries)
@@ -65,7 +61,7 @@ def read(path: Path) -> Experiment:
     algorithms = _components(document, "algorithms", algorithm_entries, files)
     problems = _components(document, "problems", problem_entries, files)
 
-    defaults = pick(document.data, (*PROBLEM_SETTINGS, *ALGORITHM_SETTINGS))
+    defaults = pick(document.data, DEFAULTS)
     parse_settings = cache(_settings)
     cells = []
     for algorithm in algorithms:
@@ -113,6 +109,8 @@ def _components(
 
 def _settings(values: str, files: Snapshot) -> tuple[run.Settings, Fingerprint]:
     given = {key: value for key, value in json.loads(values).items() if value is not None}
+    if isinstance(given.get("start"), int):  # YAML has dropped its leading zeros
+        raise ParameterError('start: put bits in quotes, as in "0110", and numbers in [ ]', "start")
     settings = run.Settings.parse(**given)
     return settings, files.fingerprint("settings", settings)
 

@@ -7,7 +7,16 @@ from pydantic import BeforeValidator, Field, StringConstraints
 
 from herdlab.core.parameters import Parameters
 
-PROBLEM_SETTINGS = ("budget", "generations", "target", "mask", "noise")
+PROBLEM_SETTINGS = (
+    "budget",
+    "generations",
+    "seconds",
+    "target",
+    "start",
+    "on_failure",
+    "mask",
+    "noise",
+)
 ALGORITHM_SETTINGS = ("encoding", "record")
 SOURCE_TABLES = ["table1", "ga_pso"]
 
@@ -44,13 +53,10 @@ class ExperimentFile(Parameters):
     workers: int = Field(1, ge=1)
     algorithms: dict[str, Any] = Field(min_length=1)
     problems: dict[str, Any] = Field(min_length=1)
-    # Defaults for every cell, which run.Settings checks.
-    budget: Any = None
-    generations: Any = None
-    target: Any = None
-    mask: Any = None
-    noise: Any = None
-    record: Any = None
+
+
+# The file's other keys are defaults for every cell, which run.Settings checks.
+DEFAULTS = (*PROBLEM_SETTINGS, "record")
 
 
 class ProblemExtras(Parameters):

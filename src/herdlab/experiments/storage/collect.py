@@ -66,7 +66,7 @@ def _for_readers(used: dict[str, Any]) -> dict[str, Any]:
 def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
     """Columns that say nothing in this experiment are left out."""
     table = pd.DataFrame(rows)
-    optional = {"instance", "standard_error", "failures"} & set(table)
+    optional = ("instance", "noisy", "standard_error", "failures")
     return table.drop(columns=[name for name in optional if not table[name].any()])
 
 

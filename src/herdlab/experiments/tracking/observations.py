@@ -1,12 +1,14 @@
 """From the observer's log to dependencies. What the observed code wrote itself is no input."""
 
 import json
+import math
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -23,19 +25,20 @@ class Observations:
         self._events: dict[str, list[list[Any]]] = defaultdict(list)
         self._written: set[Path] = set()
         self._created: set[Path] = set()
-        start = 0
+        started = math.inf  # the time at which it began to start programs
         for kind, *details in _events(logs):
             self._events[kind].append(details)
-            if kind == "start":
-                start = details[0]
+            if kind == "started":
+                started = details[0]
             elif kind == "wrote":
                 self._written.add(Path(details[0]))
                 self._created.update([] if details[1] else [Path(details[0])])
-            elif kind in ("read", "named") and details[2] >= start and details[1] != states.FOLDER:
-                self._written.add(Path(details[0]))  # just now, by a program or by compiled code
+            elif (
+                kind in ("read", "named") and details[2] >= started and details[1] != states.FOLDER
+            ):
+                self._written.add(Path(details[0]))  # it is a program's answer
         self._written.update(self._rewritten_by_programs())
-        if self._events["started"]:
-            self._created.update(self._created_by_programs(start))
+        self._created.update(self._created_by_programs(started))
 
     @property
     def wrote_files(self) -> bool:
@@ -61,7 +64,7 @@ class Observations:
 
     def _candidates(self) -> Iterator[tuple[str, Any]]:
         files = sorted(self._events["read"] + self._events["named"], key=lambda event: event[2])
-        for name, state, _ in files:
+        for name, state, *_ in files:
             if not self._is_own(Path(name)):
                 yield f"file:{self._name(Path(name))}", state
         for name, entries in self._events["listed"]:
@@ -84,25 +87,24 @@ class Observations:
         return str(path.relative_to(self._present.project) if inside else path)
 
     def _rewritten_by_programs(self) -> Iterator[Path]:
-        """A command names outputs too. They have changed when it is given again, or by now."""
+        """A command names outputs too. Unlike an edited input, they change each time it is given."""
         times = defaultdict(list)
-        for name, _, changed_at in self._events["named"]:
+        for name, _, changed_at, _ in self._events["named"]:
             times[Path(name)].append(changed_at)
         for path, seen in times.items():
-            if seen[0] != [*seen, states.changed_at(path)][1]:
+            if all(a != b for a, b in pairwise([*seen[:2], states.changed_at(path)])):
                 yield path
 
-    def _created_by_programs(self, start: int) -> Iterator[Path]:
+    def _created_by_programs(self, start: float) -> Iterator[Path]:
         for name, _ in self._events["listed"]:
             paths = (Path(name).parent / entry for entry in states.of_listing(Path(name)))
             yield from (p for p in paths if p.is_file() and states.changed_at(p) >= start)
 
 
 def _events(logs: Iterable[Path]) -> Iterator[list[Any]]:
-    for log in logs:
-        for line in log.read_bytes().splitlines():
-            with suppress(ValueError):  # cut short by a kill
-                yield json.loads(line)
+    for line in dict.fromkeys(line for log in logs for line in log.read_bytes().splitlines()):
+        with suppress(ValueError):  # cut short by a kill
+            yield json.loads(line)
 
 
 def _package_dependencies(name: str, file: Path) -> list[str]:

@@ -43,8 +43,7 @@ def observing(log: Path, project: Path, ignored: Sequence[Path]) -> Iterator[Non
     search_path = os.environ.get("PYTHONPATH", "").split(os.pathsep)
     if str(_STARTUP) not in search_path:
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_STARTUP), *search_path]))
-    started = log.stat().st_ctime_ns  # by the clock of the file system, which may be remote
-    start_in_child().note("start", started)
+    start()
     try:
         yield
     finally:
@@ -52,11 +51,10 @@ def observing(log: Path, project: Path, ignored: Sequence[Path]) -> Iterator[Non
         os.environ.pop(VARIABLE, None)
 
 
-def start_in_child() -> "Observer":
+def start() -> None:
     global _current
     _install_hooks()
     _current = Observer(*json.loads(os.environ[VARIABLE]))
-    return _current
 
 
 class Caller:
@@ -110,9 +108,10 @@ class Observer:
         return path.is_relative_to(self.project) and not path.is_relative_to(sys.prefix)
 
     def file(self, kind: str, path: Path, times: int = 1) -> None:
-        if self.is_data(path) and not self.seen["wrote", str(path)]:
-            if self.is_new(kind, path, times):
-                self.note(kind, str(path), states.of_file(path), states.changed_at(path))
+        if self.is_new(kind, path, times) and self.is_data(path):
+            if not self.seen["wrote", str(path)]:
+                ordinal = self.seen[kind, str(path)]
+                self.note(kind, str(path), states.of_file(path), states.changed_at(path), ordinal)
             if path.is_symlink():  # the link may be the run's own, but not the file behind it
                 self.file(kind, path.resolve(), times)
 
@@ -120,14 +119,16 @@ class Observer:
         if isinstance(name, int):
             return
         if flags & _WRITING:
-            self.wrote(name)
-        elif self.in_project(path := _absolute(name)) or Caller().for_user:
-            self.file("named" if flags & os.O_RDWR else "read", path)
+            return self.wrote(name)
+        # Opened for both, it is an output only if it changes, like a file that a command names.
+        kind, path = "named" if flags & os.O_RDWR else "read", _absolute(name)
+        if not self.seen[kind, str(path)] and (self.in_project(path) or Caller().for_user):
+            self.file(kind, path)
 
     def wrote(self, name: Any, folder_descriptor: int | None = None) -> None:
         if folder_descriptor in (None, -1):
             path = _absolute(name)
-            if self.is_data(path) and self.is_new("wrote", path):
+            if self.is_new("wrote", path) and self.is_data(path):
                 self.note("wrote", str(path), os.path.lexists(path))
 
     def probed(self, name: Any) -> None:
@@ -155,7 +156,8 @@ class Observer:
         if not Caller().for_user:
             return
         if self.is_new("started", ""):
-            self.note("started")
+            os.utime(self.log)  # for the time by the file system's clock, which may be remote
+            self.note("started", states.changed_at(Path(self.log)))
         for word in _words(command):
             with suppress(OSError, ValueError):  # most words are no path at all
                 path = _absolute(Path(os.fsdecode(folder or "."), word))
@@ -217,7 +219,7 @@ def _asks_for_variable() -> bool:
 
 
 def _absolute(name: Any) -> Path:
-    return Path(os.path.normpath(Path(os.fsdecode(name)).absolute()))
+    return Path(os.path.abspath(os.fsdecode(name)))  # noqa: PTH100 (links must stay)
 
 
 def _words(command: Any) -> set[str]:

@@ -15,7 +15,7 @@ if "HERDLAB_OBSERVER" in os.environ and sys.hexversion >= 0x030B0000:
         from herdlab.experiments.tracking import observer
     finally:
         del sys.path[0]
-    observer.start_in_child()
+    observer.start()
 
 # This file hides the system's own of the same name, which must still run.
 _this = sys.modules.pop(__name__)
