@@ -60,7 +60,7 @@ class Problem(Component):
     """The parameters of a problem. They are cheap; `build` makes the instance."""
 
     generator_parameters: ClassVar[tuple[str, ...]] = ()  # those that a file takes the place of
-    reserved = (*SETTINGS, *ENTRY_KEYS, "targets", "url", "sha256", "instances")
+    reserved = (*SETTINGS, *ENTRY_KEYS, "targets", "url", "sha256", "instances", "workers")
 
     @property
     def kind(self) -> Kind:

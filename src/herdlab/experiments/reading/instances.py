@@ -22,11 +22,9 @@ def expand(entry: Entry) -> list[Entry]:
     values = dict(entry.values)
     if KEY not in values or not isinstance(values.get("name"), str):
         return [entry]
-    parameters = _parameters(values["name"])
-    if KEY in parameters:  # a user's problem has its own use for the word
-        return [entry]
     if (asked := values.pop(KEY)) is None:
         return [replace(entry, values=values)]
+    parameters = _parameters(values["name"])
     items = asked if isinstance(asked, list) else [asked]
     if items and all(isinstance(item, str) for item in items):
         parameter = _first_of(["path", "args.instance"], parameters, "reads no file")

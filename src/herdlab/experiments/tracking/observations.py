@@ -87,7 +87,7 @@ class Observations:
         return str(path.relative_to(self._present.project) if inside else path)
 
     def _rewritten_by_programs(self) -> Iterator[Path]:
-        """A command names outputs too. Unlike an edited input, they change each time it is given."""
+        """A command names outputs too. Unlike an edited input, they change each time it runs."""
         times = defaultdict(list)
         for name, _, changed_at, _ in self._events["named"]:
             times[Path(name)].append(changed_at)
