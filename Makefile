@@ -5,7 +5,7 @@ INSTALL := .venv/bin/python -m pip install --quiet --constraint requirements.loc
 
 .PHONY: all setup test
 all: setup
-	.venv/bin/python -m snakemake --cores all
+	.venv/bin/python -m snakemake --cores all --quiet rules progress host
 
 setup: .venv/installed
 

@@ -5,9 +5,11 @@ import sys
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from snakemake.settings.enums import Quietness
 
 from herdlab.analysis.steps import TABLE_FILES, Steps
 from herdlab.experiments.jobs.failures import Failures
+from herdlab.experiments.jobs.progress import Progress
 from herdlab.experiments.jobs.project import JOBS, SCRATCH, Invocation, Project
 from herdlab.experiments.reading.schema import ExperimentError
 
@@ -64,7 +66,6 @@ FAILURES = Failures(PROJECT)
 EXPERIMENTS = list(PROJECT.files)
 DEFAULT_EXPERIMENTS = PROJECT.defaults
 PYTHON = sys.executable
-CONDA_ENV = "../envs/shell.yaml"
 
 # Unlike Snakemake's own lock, this one ends with its process, however that ends.
 LOCK = FileLock(SCRATCH / "lock")
@@ -81,6 +82,8 @@ onstart:
         sys.exit("Error: another Snakemake is running in this folder")
     PROJECT.begin()
     logger.addHandler(FAILURES)
+    if Quietness.PROGRESS in (workflow.output_settings.quiet or ()):
+        logger.addHandler(Progress(PROJECT, workflow.dag.needrun_jobs()))
 
 
 onsuccess:

@@ -23,8 +23,6 @@ rule export_tables:
     log:
         "logs/export/{experiment}.log",
     localrule: True
-    conda:
-        CONDA_ENV
     params:
         python=PYTHON,
         sources=STEPS.sources,
@@ -43,8 +41,6 @@ rule measure_herding:
         "results/report/herding.csv",
     log:
         "logs/herding.log",
-    conda:
-        CONDA_ENV
     resources:
         mem_mb=1000,
         runtime=10,
@@ -76,8 +72,6 @@ rule render_page:
     log:
         "logs/page/{page}.log",
     localrule: True
-    conda:
-        CONDA_ENV
     params:
         python=PYTHON,
         sources=STEPS.sources,
@@ -101,8 +95,6 @@ rule pick_figure:
     log:
         "logs/figure/{page}/{figure}.log",
     localrule: True
-    conda:
-        CONDA_ENV
     shell:
         "cp results/{wildcards.page:q}/figures/{wildcards.figure}.png {output:q} 2> {log:q}"
 
@@ -110,4 +102,6 @@ rule pick_figure:
 rule mark_outdated_pages:
     output:
         touch(f"{JOBS}/{{invocation}}/marks"),
+    log:
+        "logs/run/{invocation}/marks.log",
     localrule: True

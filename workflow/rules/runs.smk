@@ -7,8 +7,6 @@ rule download_instance:
     log:
         "logs/download/{sha256}/{file}.log",
     localrule: True
-    conda:
-        CONDA_ENV
     params:
         python=PYTHON,
         url=lambda _, output: PROJECT.urls[output[0]],
@@ -27,8 +25,6 @@ rule run_block:
         touch(f"{JOBS}/{{job}}.done"),
     log:
         "logs/run/{job}.log",
-    conda:
-        CONDA_ENV
     threads: lambda wildcards: PROJECT.job(wildcards.job)["cells"][0]["workers"]
     resources:
         mem_mb=lambda wildcards, attempt: PROJECT.megabytes(wildcards.job, attempt),
@@ -54,8 +50,6 @@ rule collect:
     log:
         "logs/collect/{experiment}.log",
     localrule: True
-    conda:
-        CONDA_ENV
     params:
         python=PYTHON,
         order=lambda wildcards: PROJECT.order_file(wildcards.experiment),

@@ -7,8 +7,6 @@ rule verify:
     log:
         "logs/verify.log",
     localrule: True
-    conda:
-        CONDA_ENV
     params:
         python=PYTHON,
         reference=shipped("results/reference"),
@@ -27,8 +25,6 @@ rule reference:
     log:
         "logs/reference.log",
     localrule: True
-    conda:
-        CONDA_ENV
     params:
         python=PYTHON,
     shell:
@@ -39,8 +35,6 @@ rule prune:
     log:
         "logs/prune.log",
     localrule: True
-    conda:
-        CONDA_ENV
     params:
         python=PYTHON,
         experiments=shipped("config/experiments"),

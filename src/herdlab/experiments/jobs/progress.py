@@ -1,4 +1,4 @@
-"""One bar for the whole workflow, with the time left, in place of Snakemake's lines for each job."""
+"""One bar for the whole workflow, with the time left, in place of a few lines for each job."""
 
 import logging
 import sys

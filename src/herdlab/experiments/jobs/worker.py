@@ -145,7 +145,7 @@ class Worker:
     def _check_unchanged(self, cell: dict[str, Any]) -> None:
         for file, planned in (self.job["sources"] | cell["inputs"]).items():
             if identity.input_checksum(Path(file)) != planned:
-                raise ChangedError(os.path.relpath(file, self.present.project))
+                raise ChangedError(file)
         names = cell["algorithm"]["name"], cell["problem"]["name"]
         if identity.libraries(*names) != cell["libraries"]:
             raise ChangedError("a library")
