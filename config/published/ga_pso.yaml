@@ -6,6 +6,9 @@ statistic: mean
 
 algorithms:
   GA:
+    about: >-
+      A genetic algorithm on reals, reconstructed: the best 10 of 20 survive and breed 10 children.
+      This is a fit to the published table and no sourced fact, so its matches are weak evidence.
     runs: 30
     settings: &ga
       name: ga
@@ -21,6 +24,9 @@ algorithms:
       reevaluate: null
       encoding: null
   PSO:
+    about: >-
+      Particle swarm optimisation with 20 particles in a ring, reconstructed: the inertia multiplies
+      the whole velocity update, as in the course's lab code, and nothing bounds the positions.
     runs: 30
     settings: &pso
       name: pso
@@ -37,16 +43,19 @@ algorithms:
       boundary: none
       reevaluate: null
   GA-printed:
+    about: The lecture's GA as printed, without survivors and with positions held in the box.
     row: GA
     runs: 30
     settings: {<<: *ga, elite: 0, parents: 20, boundary: clamp}
   PSO-printed:
+    about: The lecture's formula and parameters as printed, with positions held in the box.
     row: PSO
     runs: 30
     settings: {<<: *pso, personal_weight: 2, neighbourhood_weight: 2, boundary: clamp}
 
 problems:
   Sphere:
+    about: The sum of squares, a round bowl.
     settings: &sphere
       name: sphere
       n: 30
@@ -57,6 +66,12 @@ problems:
       target: null
       mask: false
       noise: null
-  Rosenbrock: {settings: {<<: *sphere, name: rosenbrock, generations: 20000}}
-  Rastrigin: {settings: {<<: *sphere, name: rastrigin}}
-  Griewank: {settings: {<<: *sphere, name: griewank}}
+  Rosenbrock:
+    about: A narrow, curved valley.
+    settings: {<<: *sphere, name: rosenbrock, generations: 20000}
+  Rastrigin:
+    about: A bowl with a deep local minimum near every whole point.
+    settings: {<<: *sphere, name: rastrigin}
+  Griewank:
+    about: A shallow bowl less a product of cosines.
+    settings: {<<: *sphere, name: griewank}

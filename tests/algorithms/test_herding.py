@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import herdlab
+from herdlab.analysis import listing
 from herdlab.core.random import Random, new_pool
 
 VARIANTS = list(itertools.product(["max", "min", "spin"], [False, True]))
@@ -60,6 +61,16 @@ def test_each_sample_is_the_greedy_one(herding, permute, n, seed, pair_weight):
     for t, x, order in zip(range(2, 41), samples[1:], orders(n, seed, permute), strict=False):
         assert (x == (fields(t * mu - total, x, order, herding, pair_weight) > 0)).all()
         total += features(x, herding)
+
+
+@every_variant
+def test_the_reports_listing_gives_the_kernels_samples(herding, permute):
+    rows = np.random.default_rng(0).random((16, 13)) < 0.4
+    mu = np.mean([features(row, herding) for row in rows], axis=0) + 0.0
+    bits = herdlab.herd(mu.diagonal(), mu, 200, seed=3, herding=herding, permute=permute)
+    first, *others = 2.0 * bits - 1 if herding == "spin" else 1.0 * bits
+    listed = listing.herding(mu, first, herding, itertools.islice(orders(13, 3, permute), 199))
+    assert np.array_equal(list(listed), others)
 
 
 @every_variant

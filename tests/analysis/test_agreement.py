@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from analysis.made_up import ROOT, as_published, set_values
+from analysis.made_up import ROOT, as_published, results, set_values
 from scipy import stats
 
 from herdlab.analysis import agreement, claims, published, statistics, summary
@@ -71,11 +71,86 @@ def test_each_verdict_on_table1():
     assert found["SA", "MS"] == "matches"
 
 
-def test_a_mean_that_differs():
+def spread(mean, sd):
+    return mean + sd * stats.zscore(np.arange(30), ddof=1)
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (spread(7.5, 3), "matches"),
+        (spread(12, 3), "differs"),
+        (spread(28.57, 90.52), "cannot tell"),
+        (spread(7.5, 9), "cannot tell"),
+        (spread(7.5, 1), "cannot tell"),
+    ],
+)
+def test_a_mean_matches_only_with_a_like_deviation(values, expected):
     made, source = as_published("ga_pso", runs=30)
-    set_values(made, "PSO", "Rastrigin", np.linspace(60, 120, 30))
+    set_values(made, "PSO", "Rosenbrock", values)  # published: 7.38 ± 3.27
+    assert verdicts(made, source)["PSO", "Rosenbrock"] == expected
+
+
+@pytest.mark.parametrize(("highest", "expected"), [(4.0, "matches"), (4.5, "cannot tell")])
+def test_an_interval_that_holds_most_of_the_column_cannot_tell(highest, expected):
+    made, source = as_published("table1")
+    set_values(made, "HEA-min", "LA", np.linspace(3.7, highest, 20))  # of 8 others, 3 or 6
+    assert verdicts(made, source)["HEA-min", "LA"] == expected
+
+
+def test_plateaus_are_the_values_that_a_third_of_the_column_share():
+    cells = agreement.compare(*as_published("table1"))
+    shared = cells[cells.plateau].groupby("problem").published.agg(lambda own: sorted(set(own)))
+    assert shared.to_dict() == {
+        "J5": ["100", "95"],
+        "J10": ["90"],
+        "FP5": ["194"],
+        "FP10": ["100", "189"],
+    }
+
+
+def many_instances(level=1.0, count=20):
+    """The published BQP column at other levels, with a little noise."""
+    made, source = as_published("table1")
+    random, scales = np.random.default_rng(0), level * np.linspace(0.9, 1.1, count)[:, None]
+    values = {
+        (label, "BQP"): float(source.cell(label, "BQP")["value"])
+        * scales
+        * random.normal(1, 1e-3, (count, 3))
+        for label in source.algorithms
+    }
+    classes = results(values, name="other_instances")
+    classes.algorithms = made.algorithms
+    classes.problems["BQP"] |= source.problems["BQP"]["settings"]
+    return classes, source
+
+
+@pytest.mark.parametrize(("level", "fits"), [(1, "matches"), (0.5, "differs")])
+def test_on_many_instances_the_level_is_judged_apart_from_the_cells(level, fits):
+    made, source = many_instances(level)
+    assert agreement.levels(made, source).verdict.tolist() == [fits]
+    assert set(verdicts(made, source)) == {"matches"}
+    made.runs.loc[made.runs.algorithm == "HEA-max", "value"] *= 0.95
     found = verdicts(made, source)
-    assert found[found != "matches"].to_dict() == {("PSO", "Rastrigin"): "differs"}
+    assert found[found != "matches"].to_dict() == {("HEA-max", "BQP"): "differs"}
+
+
+def test_few_instances_or_other_settings_give_no_verdict():
+    assert set(verdicts(*many_instances(count=10))) == {"too few runs"}
+    made, source = many_instances()
+    made.problems["BQP"]["budget"] = 10
+    assert set(verdicts(made, source)) == {"other settings"}
+    assert agreement.levels(made, source).empty
+
+
+def test_the_requested_experiments_fill_only_the_cells_on_other_instances():
+    table, source = as_published("table1")
+    maxsat, _ = as_published("table1")
+    maxsat.problems["MS"]["instance_sha256"] = [source.problems["MS"]["instance"]]
+    set_values(maxsat, "SA", "LA", 0)
+    others = [agreement.compare(made, source) for made in (maxsat, many_instances()[0])]
+    cells = agreement.completed(agreement.compare(table, source), others)
+    assert set(cells.problem[cells.verdict != "matches"]) == {"NK", "EP"}
 
 
 def test_a_miss_is_decisive_only_beyond_the_corrected_interval():
@@ -105,7 +180,7 @@ def test_other_settings_are_not_compared(change):
     made.algorithms["PBIL"]["learning_rate"] = 0.1
     cells = agreement.compare(made, source).set_index(summary.CELL)
     assert (cells.verdict == "other settings").sum() == 9 + 11 - 1
-    assert cells.other_settings["SA", "J5"] == next(iter(change))
+    assert cells.remark["SA", "J5"] == next(iter(change))
 
 
 def test_ranks_on_other_instances():
@@ -126,7 +201,7 @@ def test_only_the_sources_instances_can_contradict_a_score():
     assert contradicted.to_numpy().tolist() == [["PBIL", "J10"], ["SA", "J10"]]
 
 
-@pytest.mark.parametrize("name", ["table1", "ga_pso"])
+@pytest.mark.parametrize("name", ["table1", "ga_pso", "other_instances"])
 def test_the_shipped_experiments_have_the_recorded_settings_and_no_others(name):
     ours = plan.summary(experiment.read(ROOT / f"config/experiments/{name}.yaml"))
     _, source = as_published(name)

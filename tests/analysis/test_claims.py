@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 from analysis.made_up import results
 
-from herdlab.analysis import claims, herding_law
-from herdlab.analysis.pages import blocks
+from herdlab.analysis import claims, herding_law, verdicts
 
 GENERATIONS = np.arange(0, 4001, 10)
 
@@ -68,7 +67,7 @@ def test_slopes_that_hold_and_fail():
     t = np.geomspace(1, 1e4, 30)
     powers = {"fast": -1, "slow": -0.5, herding_law.INDEPENDENT: -0.5}
     law = pd.concat(
-        pd.DataFrame({"target": "u", "sampler": name, "seed": 0, "samples": t, "discrepancy": t**p})
+        pd.DataFrame({"target": "u", "variant": name, "seed": 0, "samples": t, "discrepancy": t**p})
         for name, p in powers.items()
     )
     cases = claims.slopes(law)
@@ -76,16 +75,29 @@ def test_slopes_that_hold_and_fail():
     assert cases.holds.tolist() == [True, False, True]
 
 
-def test_discrepancy_by_hand():
-    # Features x₁, x₂, x₁x₂ against ½, ½, ¼.
-    bits = np.array([[1, 1], [0, 0], [0, 1], [1, 0]])
-    found = herding_law.discrepancies(bits, herding_law.bit_moments(0, 2), np.array([1, 2, 4]))
-    assert found == pytest.approx([np.sqrt(0.25 + 0.25 + 0.75**2), 0.25, 0])
+def test_the_curves_are_those_of_the_stored_runs():
+    made = results({(label, "f"): [1] for label in ("herded", "drawn", "other")})
+    own = {"herding": "min", "permute": True, "sampler": "herded", "correlation": 0.8}
+    made.algorithms["herded"] |= {"name": "fixed_target", "parameters": own}
+    drawn = own | {"sampler": "independent", "correlation": 0}
+    made.algorithms["drawn"] |= {"name": "fixed_target", "parameters": drawn}
+    for label in made.algorithms:
+        made.records[label, "f", 0] = {"evaluations": [1, 7], "discrepancy": [2, 0.5]}
+    last = herding_law.curves(made).query("samples == 7")
+    assert last[["target", "variant", "discrepancy"]].to_numpy().tolist() == [
+        ["correlated", "HEA-min-p", 0.5],
+        ["uniform", herding_law.INDEPENDENT, 0.5],
+    ]
 
 
-def test_independent_samples_have_the_target_moments():
-    bits = herding_law.independent(0.8, 5, 50_000, seed=0).astype(float)
-    assert bits.T @ bits / len(bits) == pytest.approx(herding_law.bit_moments(0.8, 5), abs=0.01)
+@pytest.mark.parametrize(
+    ("failing", "word"), [("HEA-spin", "mostly holds"), ("HEA-min-p", "fails")]
+)
+def test_other_variants_do_not_hide_the_failure_of_a_headline_one(failing, word):
+    variants = pd.Series(["HEA-max", "HEA-max-p", "HEA-min-p", "HEA-spin"] * 2)
+    cases = pd.DataFrame({"variant": variants, "holds": variants != failing})
+    assert verdicts.overall(cases) == word
+    assert verdicts.by_variant(cases).loc[failing].tolist() == [0, 2, "fails"]
 
 
 @pytest.mark.parametrize(
@@ -99,4 +111,4 @@ def test_independent_samples_have_the_target_moments():
     ],
 )
 def test_verdicts(held, count, word):
-    assert blocks.verdict(case < held for case in range(count)) == word
+    assert verdicts.verdict(case < held for case in range(count)) == word

@@ -9,8 +9,10 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from analysis.made_up import ROOT
 
+import herdlab
 from herdlab import scaffold
 
+PHONE = {"width": 360, "height": 740}
 EXPERIMENTS = {
     "table1": """
         {runs: 2, budget: 300, problems: {J5: {name: jump}}, algorithms: {
@@ -19,6 +21,14 @@ EXPERIMENTS = {
     "divergence": """
         {runs: 1, generations: 600, record: [discrepancy], problems: {LA: {name: labs, n: 20}},
          algorithms: {A: {name: hea, learning_rate: 0.005}, B: {name: hea, decay: 200}}}
+    """,
+    "herding_law": """
+        {runs: 1, generations: 30, record: [discrepancy], problems: {f: {name: onemax, n: 20}},
+         algorithms: {A: {name: fixed_target}, B: {name: fixed_target, sampler: independent}}}
+    """,
+    "other_instances": """
+        {runs: 1, budget: 50, problems: {NK: {name: nk, instances: 2}},
+         algorithms: {SA: {name: annealing}}}
     """,
     "mine (new)": """
         {title: <script>alert(1)</script>, runs: 1, budget: 50, problems: {a/b: {name: jump}},
@@ -42,7 +52,8 @@ def project(tmp_path_factory):
     shutil.copy(ROOT / "config/config.yaml", project / "config")  # the paper's default target
     folder = project / "config/experiments"
     shutil.copy(folder / "pso_flight.yaml", folder / "ga_pso.yaml")
-    (folder / "pso_settings.yaml").unlink()
+    for file in [folder / "pso_settings.yaml", *folder.glob("reading_*.yaml")]:
+        file.unlink()
     for name, text in EXPERIMENTS.items():
         (folder / f"{name}.yaml").write_text(text.strip(), encoding="utf-8")
     snakemake(project)
@@ -65,13 +76,14 @@ def test_the_pages_in_a_browser(project):
     assert len(pages) == 4
     requests, errors = [], []
     with playwright.sync_playwright() as driver:
-        tab = driver.chromium.launch(executable_path=chromium).new_page()
+        tab = driver.chromium.launch(executable_path=chromium).new_page(viewport=PHONE)
         tab.on("request", lambda request: requests.append(request.url))
         for event in ("console", "pageerror", "requestfailed"):
             tab.on(event, lambda error: errors.append(error))
         for page in pages:
             tab.goto(page.as_uri())
             assert tab.evaluate("document.scripts.length") == 0
+            assert tab.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
             assert tab.evaluate("[...document.images].every(image => image.naturalWidth)")
             targets = set()
             for link in map(urlsplit, tab.evaluate("[...document.links].map(link => link.href)")):
@@ -100,7 +112,7 @@ def test_editing_a_notebook_rebuilds_only_its_page(project):
     notebook.write_bytes(original)
     assert "Rendering results/table1/index.html" in planned
     assert planned.count("Rendering") == 1
-    assert not any(rule in planned for rule in ("run_block", "measure_herding", "export_tables"))
+    assert not any(rule in planned for rule in ("run_block", "export_tables"))
 
 
 def test_a_page_that_falls_out_of_date_says_so_and_leaves_the_report(project):
@@ -127,6 +139,22 @@ def test_a_page_that_falls_out_of_date_says_so_and_leaves_the_report(project):
     snakemake(project, "mine (new)")
     snakemake(project)
     assert summary in shown("report") and "Out of date" not in shown("mine (new)")
+
+
+def test_a_requested_experiment_enters_the_report_only_while_it_is_current(project):
+    def report():
+        return (project / "results/report/index.html").read_text(encoding="utf-8")
+
+    command = "snakemake --cores all other_instances &amp;&amp; snakemake --cores all"
+    assert command in report() and "as high as those of our instances" not in report()
+    snakemake(project, "other_instances")
+    snakemake(project)
+    assert command not in report() and "as high as those of our instances" in report()
+    file = project / "config/experiments/other_instances.yaml"
+    file.write_text(file.read_text().replace("budget: 50", "budget: 60"))
+    snakemake(project)
+    assert command in report()
+    assert set(herdlab.load(project / "results/other_instances").runs.evaluations) == {50}
 
 
 @pytest.mark.parametrize("notebook", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda p: p.stem)

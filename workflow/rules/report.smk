@@ -34,26 +34,6 @@ rule export_tables:
         " --sources {params.sources:q} --state {params.state} 2> {log:q}"
 
 
-rule measure_herding:
-    input:
-        lambda _: inputs_of(STEPS.measuring()),
-    output:
-        "results/report/herding.csv",
-    log:
-        "logs/herding.log",
-    resources:
-        mem_mb=1000,
-        runtime=10,
-    params:
-        python=PYTHON,
-        state=lambda _: STEPS.herding_state,
-    message:
-        "Herding towards fixed targets"
-    shell:
-        "{params.python:q} -P -m herdlab.analysis herding results/report"
-        " --state {params.state} 2> {log:q}"
-
-
 rule render_page:
     input:
         lambda wildcards: inputs_of(STEPS.rendering(wildcards.page)),
@@ -76,7 +56,7 @@ rule render_page:
         python=PYTHON,
         sources=STEPS.sources,
         notebooks=lambda wildcards: STEPS.notebooks(wildcards.page),
-        available=lambda wildcards: STEPS.companions(wildcards.page),
+        available=lambda wildcards: STEPS.available(wildcards.page),
         state=lambda wildcards: STEPS.page_state(wildcards.page),
     message:
         "Rendering results/{wildcards.page}/index.html"

@@ -1,5 +1,7 @@
 # The committed reference tables, and the store's disk space.
 
+PUBLISHED = [name for name in ("table1", "ga_pso") if name in DEFAULT_EXPERIMENTS]
+
 
 rule verify:
     input:
@@ -20,15 +22,21 @@ rule reference:
     input:
         rules.verify.input,
         expand("results/{name}/table.md", name=DEFAULT_EXPERIMENTS),
-        ["results/table1/published.png", "results/report/herding.png"]
-        * ("table1" in DEFAULT_EXPERIMENTS),
+        expand("results/{name}/published.png", name=PUBLISHED),
+        ["results/report/herding.png"] * ("table1" in PUBLISHED),
     log:
         "logs/reference.log",
     localrule: True
     params:
         python=PYTHON,
+        # These come with the figures, as part of the pages.
+        verdicts=expand(
+            "results/{name}/statistics/published.csv",
+            name=PUBLISHED,
+        ),
     shell:
-        "{params.python:q} -P -m herdlab.experiments.storage.reference --refresh {input:q} 2> {log:q}"
+        "{params.python:q} -P -m herdlab.experiments.storage.reference"
+        " --refresh {input:q} {params.verdicts:q} 2> {log:q}"
 
 
 rule prune:

@@ -22,14 +22,6 @@ def export(folder: Path, state: str, sources: Path) -> None:
         iohprofiler.write(results, folder / "iohprofiler")
 
 
-def herding(folder: Path, state: str) -> None:
-    from herdlab.analysis import herding_law
-    from herdlab.experiments.storage.output import write_csv
-
-    with _observed("herding", folder, state, ["herding.csv"]):
-        write_csv(herding_law.measure(), folder / "herding.csv")
-
-
 def render(
     folder: Path, state: str, sources: Path, notebooks: list[Path], available: list[str]
 ) -> None:
@@ -49,7 +41,7 @@ def _observed(
 
 
 if __name__ == "__main__":
-    steps = {"export": export, "herding": herding, "render": render}
+    steps = {"export": export, "render": render}
     parser = argparse.ArgumentParser(description=__doc__, argument_default=argparse.SUPPRESS)
     parser.add_argument("step", choices=steps)
     parser.add_argument("folder", type=Path)

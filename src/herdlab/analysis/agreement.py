@@ -2,7 +2,8 @@
 
 From our runs we predict where the source's statistic (one run, a median or a mean, of as many
 runs as it took) would fall if its experiment were repeated with our code. A cell matches when
-some number that rounds to the published one lies in that interval.
+some number that rounds to the published one lies in that interval, unless the interval is so
+wide that the test cannot tell.
 """
 
 from typing import NamedTuple
@@ -16,9 +17,13 @@ from herdlab.analysis.published import OTHER_INSTANCE, Source, rounding
 from herdlab.analysis.statistics import ALPHA
 from herdlab.experiments.storage.results import Results
 
-MATCHES, DIFFERS, TOO_FEW_RUNS = "matches", "differs", "too few runs"
+MATCHES, DIFFERS, CANNOT_TELL, TOO_FEW_RUNS = "matches", "differs", "cannot tell", "too few runs"
+LEVEL, PUBLISHED = "(level)", "(published)"
 LOWEST_LEVEL = 0.9  # the range of 20 runs holds a 21st with probability 19/21, and no more
 FEWEST_RUNS_FOR_A_MEAN = 6
+UNLIKE_DEVIATIONS = 2  # as a factor
+PLATEAU = 1 / 3  # the share of a column that has one value
+FEWEST_FOR_A_LEVEL = 3  # algorithms
 
 
 class Interval(NamedTuple):
@@ -65,35 +70,141 @@ def verdict(printed: str, interval: Interval) -> str:
 
 
 def predict(values: np.ndarray, source: Source, cell: tuple[str, str], alpha: float) -> Interval:
-    runs = source.algorithms[cell[0]]["runs"]
     if source.statistic == "mean":
+        runs = source.algorithms[cell[0]]["runs"]
         return predict_mean(values, runs, float(source.cell(*cell)["sd"]), alpha)
-    return predict_median(values, runs, alpha)
+    return predict_median(values, source.algorithms[cell[0]]["runs"], alpha)
+
+
+def weakness(values: np.ndarray, interval: Interval, source: Source, cell: tuple[str, str]) -> str:
+    """Why it says little that the interval holds the published value; "" if it says something."""
+    printed = source.cell(*cell)
+    if source.statistic == "mean":
+        ours = values.std(ddof=1)
+        if not overlaps(printed["sd"], ours / UNLIKE_DEVIATIONS, ours * UNLIKE_DEVIATIONS):
+            return "the two standard deviations are too unlike"
+    others = [value for value in source.column(cell[1]) if value != printed["value"]]
+    if 2 * sum(overlaps(value, interval.low, interval.high) for value in others) > len(others):
+        return "the interval also holds most other values of the published column"
+    return ""
+
+
+def on_plateau(values: np.ndarray, source: Source, cell: tuple[str, str]) -> bool:
+    """Whether our runs end exactly on a published value that many algorithms share."""
+    printed, column = source.cell(*cell)["value"], source.column(cell[1])
+    return bool(float(printed) in values and (column == printed).mean() >= PLATEAU)
+
+
+def instance_columns(results: Results, source: Source, problem: str) -> pd.DataFrame:
+    """A column like the published one for each instance of a class, with the published one last.
+
+    Its level is the geometric mean of the algorithms whose published value is a median. The
+    table is empty if too few of them ran with the source's settings.
+    """
+    alike = [
+        a
+        for (a, p), why in source.obstacles(results).items()
+        if (p, why[0]) == (problem, OTHER_INSTANCE)
+    ]
+    repeats = pd.Series({label: source.algorithms[label]["runs"] for label in alike}, dtype=int)
+    if (repeats > 1).sum() < FEWEST_FOR_A_LEVEL:
+        return pd.DataFrame()
+    runs = results.runs[results.runs.problem == problem]
+    place = runs.groupby(["algorithm", "instance"]).cumcount()
+    runs = runs[
+        place < runs.algorithm.map(repeats)
+    ]  # no more than stand behind the published value
+    table = runs.groupby(["algorithm", "instance"], sort=False).value.median().unstack().loc[alike]
+    table[PUBLISHED] = [float(source.cell(label, problem)["value"]) for label in alike]
+    table.loc[LEVEL] = stats.gmean(table[repeats > 1])
+    return table
+
+
+def _at_published_level(results: Results, source: Source) -> dict[tuple[str, str], np.ndarray]:
+    """For the cells of classes, each instance's value once its column has the published level."""
+    scaled: dict[tuple[str, str], np.ndarray] = {}
+    for problem in classes(results, source):
+        if not (table := instance_columns(results, source, problem)).empty:
+            table *= table.loc[LEVEL, PUBLISHED] / table.loc[LEVEL]
+            rows = table.drop(index=LEVEL, columns=PUBLISHED).iterrows()
+            scaled |= {(str(label), problem): row.to_numpy() for label, row in rows}
+    return scaled
+
+
+def classes(results: Results, source: Source) -> list[str]:
+    return [p for p in results.problems if p in source.problems and summary.is_class(results, p)]
+
+
+def levels(results: Results, source: Source) -> pd.DataFrame:
+    """For each class: could the level of the published column be that of one of our instances?"""
+    rows = []
+    for problem in classes(results, source):
+        if not (table := instance_columns(results, source, problem)).empty:
+            ours, published = table.loc[LEVEL].drop(PUBLISHED), table.loc[LEVEL, PUBLISHED]
+            interval = predict_median(ours.to_numpy(), runs=1)
+            rows.append(
+                (
+                    problem,
+                    len(ours),
+                    published,
+                    *interval,
+                    verdict(repr(float(published)), interval),
+                )
+            )
+    columns = ["problem", "instances", "published", *Interval._fields, "verdict"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def compare(results: Results, source: Source) -> pd.DataFrame:
     """A row for each cell that both tables have: both values, our interval and the verdict.
 
     A miss is `decisive` if it remains under Bonferroni's correction over the comparable cells.
+    In a class of instances, the published value is taken as that of one more instance.
     """
     samples, estimates = summary.samples(results), summary.grid(results, source.statistic)
-    obstacles = source.obstacles(results)
+    obstacles, scaled = source.obstacles(results), _at_published_level(results, source)
+    obstacles |= dict.fromkeys(scaled, ("", ""))
     strict = ALPHA / max(sum(not obstacle for obstacle, _ in obstacles.values()), 1)
     rows = []
-    for cell, (obstacle, details) in obstacles.items():
-        values, printed = samples[cell], source.cell(*cell)["value"]
-        interval, wide = (predict(values, source, cell, alpha) for alpha in (ALPHA, strict))
+    for cell, (obstacle, remark) in obstacles.items():
+        values, printed = scaled.get(cell, samples[cell]), source.cell(*cell)["value"]
+        estimate = np.median(values) if cell in scaled else estimates.loc[cell]
+        interval, wide = (
+            predict_median(values, 1, alpha)
+            if cell in scaled
+            else predict(values, source, cell, alpha)
+            for alpha in (ALPHA, strict)
+        )
         judged = obstacle or verdict(printed, interval)
+        if judged == MATCHES and (remark := weakness(values, interval, source, cell)):
+            judged = CANNOT_TELL
         decisive = judged == DIFFERS == verdict(printed, wide) and wide.level >= 1 - strict
-        ours = estimates.loc[cell], *interval, overlaps(printed, values.min(), values.max())
-        rows.append((*cell, printed, *ours, judged, decisive, details))
-    columns = ["published", "estimate", *Interval._fields, "in_range", "verdict", "decisive"]
-    return pd.DataFrame(rows, columns=[*summary.CELL, *columns, "other_settings"])
+        plateau = judged == MATCHES and on_plateau(values, source, cell)
+        rows.append((*cell, printed, estimate, *interval, judged, decisive, plateau, remark))
+    columns = ["published", "estimate", *Interval._fields, "verdict", "decisive", "plateau"]
+    table = pd.DataFrame(rows, columns=[*summary.CELL, *columns, "remark"])
+    return table.astype({"decisive": bool, "plateau": bool})
 
 
 def judged(cells: pd.DataFrame) -> pd.DataFrame:
     """The cells that could be compared by value."""
-    return cells[cells.verdict.isin([MATCHES, DIFFERS])]
+    return cells[cells.verdict.isin([MATCHES, DIFFERS, CANNOT_TELL])]
+
+
+def cases(cells: pd.DataFrame) -> pd.DataFrame:
+    """The cells that speak for or against a reproduction, as `verdicts` takes them."""
+    telling = cells[cells.verdict.isin([MATCHES, DIFFERS])]
+    return telling.assign(variant=telling.algorithm, holds=telling.verdict == MATCHES)
+
+
+def completed(cells: pd.DataFrame, others: list[pd.DataFrame]) -> pd.DataFrame:
+    """`cells`, with the verdicts that other experiments have for those on another instance."""
+    table = cells.set_index(summary.CELL)
+    for other in others:
+        found = judged(other).set_index(summary.CELL)
+        missing = table.index[table.verdict == OTHER_INSTANCE].intersection(found.index)
+        table.loc[missing] = found.loc[missing]
+    return table.reset_index()
 
 
 def rank_agreement(cells: pd.DataFrame) -> pd.DataFrame:

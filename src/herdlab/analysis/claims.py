@@ -20,12 +20,12 @@ WAYS = ["published", "by_medians", "by_significance"]  # of counting wins, draws
 def slopes(law: pd.DataFrame) -> pd.DataFrame:
     """The log-log slope of each sampler's discrepancy over the last decades, by target."""
     tail = law[law.samples >= law.samples.max() / 10**FITTED_DECADES]
-    fits = tail.groupby(["target", "sampler", "seed"], sort=False).apply(
+    fits = tail.groupby(["target", "variant", "seed"], sort=False).apply(
         lambda run: np.polyfit(np.log(run.samples), np.log(run.discrepancy), 1)[0]
     )
-    by_sampler = fits.groupby(["target", "sampler"], sort=False)
-    table = by_sampler.agg(slope="mean", low="min", high="max").reset_index()
-    table["claimed"] = np.where(table.sampler == INDEPENDENT, -0.5, -1.0)
+    by_variant = fits.groupby(["target", "variant"], sort=False)
+    table = by_variant.agg(slope="mean", low="min", high="max").reset_index()
+    table["claimed"] = np.where(table.variant == INDEPENDENT, -0.5, -1.0)
     return table.assign(holds=(table.slope - table.claimed).abs() <= SLOPE_TOLERANCE)
 
 
@@ -106,18 +106,24 @@ def decaying_divergences(runs: pd.DataFrame) -> pd.DataFrame:
 
     k·α peaks at k = τ, so runs that end before 2τ show nothing and are left out.
     """
-    decaying = runs[runs.generations >= 2 * runs.decay].groupby("variant", sort=False)
+    decaying = steady_runs(runs).groupby("variant", sort=False)
     table = decaying.agg(
         runs=("onset", "size"), events=("onset", "count"), rise=("rise", "max")
     ).reset_index()
     return table.assign(holds=table.events == 0)
 
 
+def steady_runs(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs of `decaying_divergences`, each a case that holds if it does not diverge."""
+    decaying = runs[runs.generations >= 2 * runs.decay]
+    return decaying.assign(holds=decaying.onset.isna())
+
+
 def duels(results: Results, source: Source, tests: pd.DataFrame) -> pd.DataFrame:
     """The outcomes behind the source's scores, in the cells that we ran with its settings.
 
-    An outcome is `contradicted` if, on the source's own instance, our medians give another one
-    and our rank test is significant.
+    An outcome `holds` if our medians give the published one. It is `contradicted` if, on the
+    source's own instance, they give another one and our rank test is significant.
     """
     obstacles = {cell: reason for cell, (reason, _) in source.obstacles(results).items()}
     rows = []
@@ -134,4 +140,5 @@ def duels(results: Results, source: Source, tests: pd.DataFrame) -> pd.DataFrame
     columns = ["algorithm", "opponent", "problem", "same_instance"]
     table = pd.DataFrame(rows, columns=[*columns, *WAYS])
     other = (table.by_medians != table.published) & (table.by_significance.abs() == 1)
-    return table.assign(contradicted=table.same_instance & other)
+    agrees = table.by_medians == table.published
+    return table.assign(holds=agrees, contradicted=table.same_instance & other)

@@ -1,6 +1,6 @@
 """The published tables in config/published/, and which of our cells may be compared with them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
@@ -11,6 +11,13 @@ from ruamel.yaml import YAML
 from herdlab.experiments.storage.results import Results
 
 OTHER_INSTANCE, OTHER_SETTINGS = "other instance", "other settings"
+# Results that were stored before these parameters existed ran with these values.
+LATER_PARAMETERS = {
+    "weights": "closed_form",
+    "neighbourhood_best": "fresh",
+    "coding": "offset",
+    "bar_optimum": False,
+}
 
 
 @dataclass(frozen=True)
@@ -19,7 +26,10 @@ class Source:
 
     statistic: Literal["median", "mean"] = "median"
     algorithms: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """By our label: `settings`, the `runs` behind a value, and the `row` if it has another name."""
+    """By our label: `settings`, the `runs` behind a value, and the `row` if it has another name.
+
+    The report also takes `about` from these and the problems, and a problem's `title`.
+    """
     problems: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By label: `settings`, and the checksum of the `instance` if the problem has one."""
     scores: dict[str, list[str]] = field(default_factory=dict)
@@ -27,12 +37,30 @@ class Source:
     printed: pd.DataFrame = field(default_factory=pd.DataFrame)
     """By (row, problem): `value` and, for means, `sd`; as text, which keeps the rounding."""
 
+    def but(self, changes: dict[str, Any]) -> "Source":
+        """The same table, supposed to have been measured with some settings changed."""
+
+        def changed(entries: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+            return {
+                label: entry | {"settings": {k: changes.get(k, v) for k, v in own.items()}}
+                for label, entry in entries.items()
+                for own in [entry["settings"]]
+            }
+
+        return replace(self, algorithms=changed(self.algorithms), problems=changed(self.problems))
+
     def row(self, algorithm: str) -> str:
         """The published row that one of our algorithms is a reading of."""
         return self.algorithms[algorithm].get("row", algorithm)
 
     def cell(self, algorithm: str, problem: str) -> pd.Series:
         return self.printed.loc[self.row(algorithm), problem]
+
+    def column(self, problem: str) -> pd.Series:
+        return self.printed["value"].xs(problem, level="problem")
+
+    def title(self, problem: str) -> str:
+        return self.problems[problem].get("title", problem)
 
     def text(self, algorithm: str, problem: str) -> str:
         """A cell as the source prints it."""
@@ -78,7 +106,7 @@ def settings(entry: dict[str, Any]) -> dict[str, Any]:
 
 def unlike(expected: dict[str, Any], entry: dict[str, Any]) -> list[str]:
     """The names of the expected settings that an entry of `Results` does not have."""
-    actual = settings(entry)
+    actual = LATER_PARAMETERS | settings(entry)
     return [key for key, value in expected.items() if actual.get(key) != value]
 
 

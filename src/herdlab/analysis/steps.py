@@ -17,6 +17,12 @@ RESULT_FILES = ["runs.csv", "provenance.json", "details.npz"]
 TABLE_FILES = ["table.csv", "table.md", "table.tex", "table_float.tex"]
 EXPORTS = [*TABLE_FILES, "iohprofiler"]
 PAGE_FILES = ["index.html", "page.json", "notebook.ipynb", "statistics", "figures"]
+# What the report runs besides each published table, and what it shows once it has been run.
+REPORTED = {
+    "table1": ["reading_recursion", "reading_masks", "reading_coding", "herding_law", "divergence"],
+    "ga_pso": ["reading_swarm"],
+}
+ON_REQUEST = MAXSAT, INSTANCES = "maxsat2013", "other_instances"
 
 
 class Steps:
@@ -28,14 +34,21 @@ class Steps:
 
     def companions(self, page: str) -> list[str]:
         """The other experiments that a page draws on, where their files exist."""
-        defaults = self.project.defaults
         wanted = {
-            site.REPORT: [name for name in ("table1", "ga_pso") if name in defaults]
-            + ["divergence"] * ("table1" in defaults),
+            site.REPORT: [name for table in self._tables() for name in [table, *REPORTED[table]]],
             "ga_pso": ["pso_settings", "pso_flight"],
             "masked": ["table1"],
         }
         return [name for name in wanted.get(page, []) if name in self.project.files]
+
+    def available(self, page: str) -> list[str]:
+        """The companions, and for the report what has been run on request and is up to date."""
+        found = self.companions(page)
+        for name in ON_REQUEST if page == site.REPORT and "table1" in found else ():
+            with suppress(Exception):  # its file may be gone, or broken in any way
+                if (RESULTS / name / "runs.csv").exists() and self.project.is_collected(name):
+                    found.append(name)
+        return found
 
     def notebooks(self, page: str) -> list[str]:
         """A page's own notebook, if it has one; for an experiment, then the general one."""
@@ -54,14 +67,8 @@ class Steps:
         is_current = self._is_current("export", name, self.export_state)
         return Step(f"results/{name}/table.csv", _results_of([name]), is_current)
 
-    def measuring(self) -> Step:
-        is_current = self._is_current("herding", site.REPORT, self.herding_state)
-        return Step("results/report/herding.csv", [], is_current)
-
     def rendering(self, page: str) -> Step:
         inputs = _results_of(self._drawn_on(page))
-        if page == site.REPORT and "table1" in self._drawn_on(page):
-            inputs.append(self.measuring().output)
         is_current = self._is_current("render", page, self.page_state(page))
         return Step(f"results/{page}/page.json", inputs, is_current)
 
@@ -70,14 +77,9 @@ class Steps:
         code = with_imports(*(ANALYSIS / f"{name}.py" for name in ("tables", "iohprofiler")))
         return files_checksum([ANALYSIS / "__main__.py", *code, *self._published()])
 
-    @cached_property
-    def herding_state(self) -> str:
-        herding = ANALYSIS.parent / "algorithms/parts/herding.py"
-        return files_checksum(with_imports(ANALYSIS / "herding_law.py", herding))
-
     def page_state(self, page: str) -> str:
         notebooks = files_checksum(map(Path, self.notebooks(page)))
-        return value_checksum([self._page_code, notebooks, self._drawn_on(page)])
+        return value_checksum([self._page_code, notebooks, self.available(page)])
 
     def marks_are_current(self) -> bool:
         """Whether the pages say rightly which of them the default target leaves out of date."""
@@ -89,6 +91,9 @@ class Steps:
         self.project.look_again()
         pages = self._pages()
         site.link(RESULTS, pages, [page for page in pages if self._is_outdated(page)])
+
+    def _tables(self) -> list[str]:
+        return [name for name in REPORTED if name in self.project.defaults]
 
     def _pages(self) -> list[str]:
         names = [site.REPORT, *self.project.files]

@@ -8,12 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from herdlab.analysis.notation import html_numbers
+from herdlab.analysis.verdicts import UNTESTED
 
 TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
 )
-VERDICTS = "holds", "mostly holds", "mixed", "fails", "not tested"
-HOLDS, MOSTLY, MIXED, FAILS, UNTESTED = VERDICTS
 
 
 class Html(Markup):
@@ -54,20 +53,9 @@ def untested(claim: str, link: str = "") -> Claim:
     return Claim(Finding(claim, UNTESTED, "No run has the settings that it is about.", link))
 
 
-def verdict(cases: Iterable[bool]) -> str:
-    """One word for the share of cases that hold: all, two thirds, over a third, or fewer."""
-    cases = list(cases)
-    held, count = sum(cases), len(cases)
-    if not count:
-        return UNTESTED
-    if held == count:
-        return HOLDS
-    return MOSTLY if 3 * held >= 2 * count else MIXED if 3 * held > count else FAILS
-
-
-def macro(name: str, *arguments: Any) -> Html:
-    """One of the macros of templates/blocks.html."""
-    return Html(getattr(TEMPLATES.get_template("blocks.html").module, name)(*arguments))
+def macro(name: str, *arguments: Any, template: str = "blocks.html") -> Html:
+    """One of the macros of a file in templates/."""
+    return Html(getattr(TEMPLATES.get_template(template).module, name)(*arguments))
 
 
 def text(template: str, *arguments: Any) -> Html:
@@ -81,6 +69,12 @@ def listing(items: Iterable[str], most: int = 6) -> Html:
     if len(items) > most + 1:
         items[most:] = [f"and {len(items) - most} more"]
     return Html(", ").join(items) or Html("none")
+
+
+def conjoined(items: Iterable[str]) -> Html:
+    """All the items, as in "a, b and c"."""
+    *first, last = list(items) or ["none"]
+    return text("{} and {}", Html(", ").join(first), last) if first else text("{}", last)
 
 
 def tone(outcome: float) -> str:

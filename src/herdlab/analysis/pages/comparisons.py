@@ -1,6 +1,6 @@
 """Two experiments against each other, and one algorithm against another."""
 
-from herdlab.analysis import measures, statistics, summary, tables
+from herdlab.analysis import measures, statistics, summary, tables, verdicts
 from herdlab.analysis.notation import html, html_numbers
 from herdlab.analysis.pages import blocks
 from herdlab.analysis.pages.blocks import (
@@ -50,7 +50,7 @@ def masks(page: Page, plain: Results) -> Claim:
     claim, twins = "Results do not depend on where the optimum lies", _twins(page.results, plain)
     if not twins:
         why = f"No cell differs from one of {plain.name} in its mask alone."
-        return Claim(Finding(claim, blocks.UNTESTED, why))
+        return Claim(Finding(claim, verdicts.UNTESTED, why))
     tests = statistics.changes(plain, page.results, twins)
     before, after = _figures(plain), _figures(page.results)
     rows, told = [], []
@@ -84,7 +84,7 @@ def masks(page: Page, plain: Results) -> Claim:
         page.data("changes", tests),
     )
     # One cell that changes refutes a claim about all of them.
-    verdict = blocks.FAILS if told else blocks.UNTESTED if needed else blocks.HOLDS
+    verdict = verdicts.FAILS if told else verdicts.UNTESTED if needed else verdicts.HOLDS
     return Claim(
         Finding(claim, verdict, evidence),
         table(["", *map(html, tests.problem.unique())], rows, caption),
@@ -105,7 +105,7 @@ def challenge(page: Page, challenger: str, holder: str, wins: int, time_ratio: f
     untold = outcomes.isna().sum()
 
     def verdict(surely: bool, possibly: bool) -> str:
-        return blocks.verdict([surely] if surely == possibly else [])
+        return verdicts.verdict([surely] if surely == possibly else [])
 
     def share(problems: list[str]) -> Html:
         names = listing(map(html, problems), 12)
@@ -125,13 +125,13 @@ def challenge(page: Page, challenger: str, holder: str, wins: int, time_ratio: f
         ),
         Finding(
             text("{} has the best mean rank", new),
-            blocks.verdict([ranks[challenger] < ranks.drop(challenger).min()]),
+            verdicts.verdict([ranks[challenger] < ranks.drop(challenger).min()]),
             listing((text("{} <b>{:.2f}</b>", html(a), rank) for a, rank in ranks.items()), 12)
             + ".",
         ),
         Finding(
             text("A run of {} takes at most {:g} times as long as one of {}", new, time_ratio, old),
-            blocks.verdict([ratio <= time_ratio]),
+            verdicts.verdict([ratio <= time_ratio]),
             text(
                 "<b>{:.2f}</b> times: {:.3g} s against {:.3g} s of CPU on average.",
                 ratio,

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import nbformat
 import papermill
@@ -15,9 +16,10 @@ from nbformat import NotebookNode
 from traitlets import default
 from traitlets.config import Config
 
+from herdlab.analysis.pages.site import REPORT
 from herdlab.experiments.storage.output import atomic
 
-NEEDS = "needs:"  # the prefix of a cell's tag that names another experiment
+NEEDS = "needs:"  # the prefix of a cell's tag that names another experiment, or several with |
 
 
 class OwnKernel(AsyncKernelManager):
@@ -32,6 +34,10 @@ def _tags(cell: NotebookNode) -> list[str]:
     return cell.metadata.get("tags", [])
 
 
+def _is_met(tag: str, available: Collection[str]) -> bool:
+    return any(name in available for name in tag.removeprefix(NEEDS).split("|"))
+
+
 def compose(paths: list[Path], available: Collection[str]) -> NotebookNode:
     """The notebooks one after another, without the cells that need an absent experiment."""
     first, *others = (nbformat.read(path, as_version=4) for path in paths)
@@ -39,14 +45,14 @@ def compose(paths: list[Path], available: Collection[str]) -> NotebookNode:
     first.cells = [
         cell
         for cell in first.cells
-        if all(tag.removeprefix(NEEDS) in available for tag in _tags(cell) if tag.startswith(NEEDS))
+        if all(_is_met(tag, available) for tag in _tags(cell) if tag.startswith(NEEDS))
     ]
     for number, cell in enumerate(first.cells):
         cell.id = str(number)
     return first
 
 
-def execute(notebook: NotebookNode, parameters: dict[str, str], path: Path) -> NotebookNode:
+def execute(notebook: NotebookNode, parameters: dict[str, Any], path: Path) -> NotebookNode:
     # Socket files in a private folder: TCP ports clash when several notebooks start at once.
     # Their paths are limited to about 100 bytes, which TMPDIR alone may exceed.
     short = None if len(os.fsencode(tempfile.gettempdir())) < 60 else "/tmp"
@@ -89,5 +95,6 @@ def render(
     for subfolder in ("figures", "statistics"):
         shutil.rmtree(folder / subfolder, ignore_errors=True)
         (folder / subfolder).mkdir(parents=True)
-    parameters = {"folder": str(folder), "sources": str(sources)}
+    parameters: dict[str, Any] = {"folder": str(folder), "sources": str(sources)}
+    parameters |= {"available": list(available)} if folder.name == REPORT else {}
     return content(execute(compose(paths, available), parameters, folder / "notebook.ipynb"))

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from herdlab.analysis import agreement, summary, tables
-from herdlab.analysis.agreement import DIFFERS, MATCHES
+import pandas as pd
+
+from herdlab.analysis import agreement, summary, tables, verdicts
+from herdlab.analysis.agreement import CANNOT_TELL, DIFFERS, MATCHES
 from herdlab.analysis.notation import html, html_numbers, number
 from herdlab.analysis.pages import blocks
 from herdlab.analysis.pages.blocks import Cell, Finding, Html, listing, note, table, text
@@ -13,47 +15,82 @@ from herdlab.analysis.pages.page import Page
 from herdlab.analysis.plots import claims as plots
 from herdlab.analysis.published import OTHER_INSTANCE, OTHER_SETTINGS
 
-SIGNS = {MATCHES: "✓", DIFFERS: "✗", OTHER_INSTANCE: tables.OWN_INSTANCE}
-STYLES = {MATCHES: "better", DIFFERS: "worse"}
+SIGNS = {MATCHES: "✓", DIFFERS: "✗", CANNOT_TELL: "?", OTHER_INSTANCE: tables.OWN_INSTANCE}
+STYLES = {MATCHES: "better", DIFFERS: "worse", CANNOT_TELL: "untold"}
+LEGEND = (
+    "✓ matches; = matches on a plateau, a value that a third or more of the algorithms share; "
+    "? the test cannot tell; ✗ differs; ✗✗ by too much for chance; † on another instance; "
+    "· other settings or too few runs."
+)
+RECONSTRUCTED, PRINTED = ["GA", "PSO"], ["GA-printed", "PSO-printed"]
 NOTHING_IN_COMMON = note("No cell of this experiment has a published counterpart.")
 
 
-def _number(value: float) -> Html:
+def shown(value: float) -> Html:
     return Html(html_numbers(number(value)))
+
+
+def span(low: float, high: float) -> Html:
+    return shown(low) if low == high else text("{} to {}", shown(low), shown(high))
 
 
 def _miss(cell: Any) -> Html:
     names = html(cell.algorithm), html(cell.problem)
-    return text("{} on {} ({} against {})", *names, _number(cell.estimate), cell.published)
+    return text("{} on {} ({} against {})", *names, shown(cell.estimate), cell.published)
 
 
-def _sign(cell: Any) -> str:
-    return SIGNS.get(cell.verdict, "·") * (1 + cell.decisive)
+def sign(cell: Any) -> str:
+    return "=" if cell.plateau else SIGNS.get(cell.verdict, "·") * (1 + cell.decisive)
+
+
+def _style(cell: Any) -> str:
+    return STYLES.get(cell.verdict, "aside") + " plateau" * cell.plateau
+
+
+def _hint(cell: Any) -> str:
+    return f"{cell.verdict}: {cell.remark}" if cell.remark else cell.verdict
+
+
+def count(cells: pd.DataFrame) -> Html:
+    """The headline: how many of the compared cells have each verdict."""
+    judged = agreement.judged(cells)
+    if judged.empty:
+        return Html("no cell can be compared")
+    verdict = Counter(judged.verdict)
+    told: list[str] = [text("<b>{} of {}</b> cells match", verdict[MATCHES], len(judged))]
+    told += [f"{verdict[DIFFERS]} differ{'s' * (verdict[DIFFERS] == 1)}"] * bool(verdict[DIFFERS])
+    told += [f"in {verdict[CANNOT_TELL]} the test cannot tell"] * bool(verdict[CANNOT_TELL])
+    return blocks.conjoined(told)
+
+
+def plateaus(cells: pd.DataFrame) -> str:
+    """A sentence on the matches that say little, or nothing if there is none."""
+    if not (found := cells.plateau.sum()):
+        return ""
+    return (
+        f" Of the matches, {found} {'is' if found == 1 else 'are'} on plateaus: values that many "
+        "algorithms reach, and that say little about a reading."
+    )
 
 
 def finding(page: Page, claim: str, algorithms: list[str] | None = None, link: str = "") -> Finding:
     """How many cells match, of all algorithms or of the given ones, and which do not."""
     cells = page.cells if algorithms is None else page.cells[page.cells.algorithm.isin(algorithms)]
-    judged = agreement.judged(cells)
-    misses = judged[judged.verdict == DIFFERS]
-    evidence = Html("No cell can be compared.")
-    if len(judged):
-        evidence = text("<b>{} of {}</b> cells match.", len(judged) - len(misses), len(judged))
+    judged, misses = agreement.judged(cells), cells[cells.verdict == DIFFERS]
+    evidence = count(cells) + "." if len(judged) else Html("No cell can be compared.")
+    evidence += plateaus(cells)
     for decisive, name in {True: "Too far for chance", False: "Could be chance"}.items():
         if told := [_miss(cell) for cell in misses.itertuples() if cell.decisive == decisive]:
             evidence += text(" {}: {}.", name, listing(told, most=2))
     if aside := Counter(cells.verdict.drop(judged.index)):
         evidence += text(" Not compared: {}.", listing(f"{n} ({why})" for why, n in aside.items()))
-    return Finding(claim, blocks.verdict(judged.verdict == MATCHES), evidence, link)
+    return Finding(claim, verdicts.overall(agreement.cases(cells)), evidence, link)
 
 
 def lecture_findings(page: Page, link: str = "") -> list[Finding]:
     fitted = "The lecture's table reproduces once reconstructed (our GA is a fit to it)"
     printed = "The lecture's table follows from its algorithms as printed"
-    return [
-        finding(page, fitted, ["GA", "PSO"], link),
-        finding(page, printed, ["GA-printed", "PSO-printed"], link),
-    ]
+    return [finding(page, fitted, RECONSTRUCTED, link), finding(page, printed, PRINTED, link)]
 
 
 def rank_finding(page: Page, link: str = "") -> Finding:
@@ -68,39 +105,32 @@ def rank_finding(page: Page, link: str = "") -> Finding:
         taus,
     )
     claim = "On other instances, the algorithms rank as published"
-    return Finding(claim, blocks.verdict(columns.agrees), evidence, link)
+    return Finding(claim, verdicts.verdict(columns.agrees), evidence, link)
 
 
 def rule() -> Html:
-    return blocks.macro("rule")
+    return blocks.macro("rule", template="report.html")
 
 
-def overview(findings: list[Finding], maps: list[Html]) -> Html:
-    """The report's first screen."""
-    verdicts = Counter(found.verdict for found in findings)
-    tally = {verdict: verdicts[verdict] for verdict in blocks.VERDICTS if verdict in verdicts}
-    return blocks.macro("overview", findings, tally, maps)
-
-
-def _grid(page: Page, show: Callable[[Any], Cell], caption: str = "") -> Html:
+def grid(cells: pd.DataFrame, show: Callable[[Any], Cell], caption: str = "") -> Html:
     """The cells in the source's layout."""
-    if page.cells.empty:
+    if cells.empty:
         return NOTHING_IN_COMMON
-    rows = [
-        [html(algorithm), *map(show, row.itertuples())]
-        for algorithm, row in page.cells.groupby("algorithm", sort=False)
-    ]
-    return table(["", *map(html, page.cells.problem.unique())], rows, caption)
+    problems, rows = cells.problem.unique(), []
+    for algorithm, own in cells.groupby("algorithm", sort=False):
+        shown = {cell.problem: show(cell) for cell in own.itertuples()}
+        rows.append([html(algorithm), *(shown.get(problem, "") for problem in problems)])
+    return table(["", *map(html, problems)], rows, caption)
 
 
-def verdict_map(page: Page, title: str) -> Html:
+def verdict_map(cells: pd.DataFrame, title: str) -> Html:
     """A square for each cell."""
 
     def square(cell: Any) -> Cell:
-        hint = f"{cell.verdict}: ours {number(cell.estimate)}, published {cell.published}"
-        return Cell(_sign(cell), STYLES.get(cell.verdict, "aside"), hint=hint)
+        hint = f"{_hint(cell)}. Ours {number(cell.estimate)}, published {cell.published}"
+        return Cell(sign(cell), _style(cell), hint=hint)
 
-    return text('<div class="map"><h3>{}</h3>{}</div>', title, _grid(page, square))
+    return text('<div class="map"><h3>{}</h3>{}</div>', title, grid(cells, square))
 
 
 def side_by_side(page: Page) -> Html:
@@ -108,32 +138,73 @@ def side_by_side(page: Page) -> Html:
     deviations = summary.grid(page.results, "std")
 
     def both(cell: Any) -> Cell:
-        ours, published = _number(cell.estimate), page.source.text(cell.algorithm, cell.problem)
+        ours, published = shown(cell.estimate), page.source.text(cell.algorithm, cell.problem)
         if page.source.statistic == "mean":
-            ours += " ± " + _number(deviations.loc[cell.algorithm, cell.problem])
+            ours += " ± " + shown(deviations.loc[cell.algorithm, cell.problem])
         below = text('<span class="published">{}</span>', html_numbers(published))
         if cell.verdict == OTHER_SETTINGS:
-            return Cell(ours + " ·", "aside", OTHER_SETTINGS, cell.other_settings)
+            return Cell(ours + " ·", "aside", OTHER_SETTINGS, cell.remark)
         if cell.verdict in STYLES:
-            below = text("{} to {}<br>{}", _number(cell.low), _number(cell.high), below)
-        sign = _sign(cell)
-        return Cell(
-            text("{} {}", ours, sign), STYLES.get(cell.verdict, "aside"), below, cell.verdict
-        )
+            below = text("{}<br>{}", span(cell.low, cell.high), below)
+        return Cell(text("{} {}", ours, sign(cell)), _style(cell), below, _hint(cell))
 
-    judged = agreement.judged(page.cells)
     caption = text(
         'In each cell: our {}, our prediction interval, and the <span class="published">published'
-        "</span> value. ✓ matches, ✗ differs, ✗✗ by too much for chance, † other instance, "
-        "· other settings or too few runs. The published value lies within the range of our "
-        "runs in <b>{} of the {}</b> compared cells.",
+        "</span> value. {}",
         page.source.statistic,
-        judged.in_range.sum(),
-        len(judged),
+        LEGEND,
     )
-    if changed := set(", ".join(page.cells.other_settings).split(", ")) - {""}:
+    if agreement.classes(page.results, page.source):
+        caption += " Each instance's column is first scaled to the level of the published one."
+    unlike = page.cells.remark[page.cells.verdict == OTHER_SETTINGS]
+    if changed := set(", ".join(unlike).split(", ")) - {""}:
         caption += text(" Settings that are not the source's: {}.", listing(sorted(changed)))
-    return _grid(page, both, caption)
+    return grid(page.cells, both, caption)
+
+
+def levels(page: Page) -> Html:
+    """Whether each published column, as a whole, is as high as those of our instances."""
+    columns = agreement.levels(page.results, page.source)
+    if columns.empty:
+        return note("No class of instances ran with the source's settings.")
+    rows = [
+        [
+            html(column.problem),
+            column.instances,
+            span(column.low, column.high),
+            Cell(
+                text("{} {}", shown(column.published), SIGNS.get(column.verdict, "·")),
+                STYLES.get(column.verdict, "aside"),
+            ),
+        ]
+        for column in columns.itertuples()
+    ]
+    caption = (
+        "A column's level is the geometric mean of its randomised algorithms' medians. The "
+        "interval is where that of one more instance would fall."
+    )
+    return table(["", "Instances", "Our interval", "Published level"], rows, caption)
+
+
+def level_finding(page: Page, link: str = "") -> Finding:
+    columns = agreement.levels(page.results, page.source)
+    columns = columns[columns.verdict.isin([MATCHES, DIFFERS])]
+    fits = columns.verdict == MATCHES
+    evidence = text("<b>{} of {}</b> levels lie in our interval.", fits.sum(), len(columns))
+    for c in columns[~fits].itertuples():
+        ours = span(c.low, c.high)
+        evidence += text(" {} is at {}, against {}.", html(c.problem), shown(c.published), ours)
+    claim = "The published columns are as high as those of our instances"
+    return Finding(claim, verdicts.verdict(fits), evidence, link)
+
+
+def instance_findings(page: Page, link: str = "") -> list[Finding]:
+    claim = "At a common level, each published column could be that of one of our instances"
+    return [finding(page, claim, link=link), level_finding(page, link)]
+
+
+def maxsat_finding(page: Page, link: str = "") -> Finding:
+    return finding(page, "The MS column reproduces on the paper's own instance", link=link)
 
 
 def intervals(page: Page) -> Html:

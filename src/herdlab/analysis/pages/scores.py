@@ -1,8 +1,7 @@
 """The paper's win-draw-lose scores against ours."""
 
-from herdlab.analysis import claims, summary
+from herdlab.analysis import claims, summary, verdicts
 from herdlab.analysis.notation import html
-from herdlab.analysis.pages import blocks
 from herdlab.analysis.pages.blocks import Cell, Claim, Finding, listing, table, text, untested
 from herdlab.analysis.pages.page import Page
 from herdlab.analysis.plots import claims as plots
@@ -14,7 +13,7 @@ def win_draw_lose(page: Page, table1: Page, link: str = "") -> Claim:
     duels = claims.duels(table1.results, table1.source, table1.tests)
     if not duels.same_instance.any():
         return untested(claim, link)
-    rows, told, equal = [], [], []
+    rows, told, equal = [], [], duels.holds[duels.same_instance]
     for (algorithm, opponent), duel in duels.groupby(["algorithm", "opponent"], sort=False):
         same = duel[duel.same_instance]
         every = {way: summary.score(duel[way]) for way in claims.WAYS}
@@ -24,7 +23,6 @@ def win_draw_lose(page: Page, table1: Page, link: str = "") -> Claim:
         rows.append([pair, *cells, contradicted])
         ours, published = every["by_medians"], every["published"]
         told.append(text("{} against {} (published {})", ours, html(opponent), published))
-        equal += list(same.by_medians == same.published)
     evidence = text(
         "<b>{} of {}</b> outcomes agree. With our own instances too, the scores are {}.",
         sum(equal),
@@ -41,5 +39,6 @@ def win_draw_lose(page: Page, table1: Page, link: str = "") -> Claim:
     head = ["", "Published", "Ours, by medians", "Ours, by significance", "Contradicted on"]
     support = page.figure("scores", plots.scores(duels), "Outcomes over the functions.")
     return Claim(
-        Finding(claim, blocks.verdict(equal), evidence, link), support + table(head, rows, caption)
+        Finding(claim, verdicts.verdict(equal), evidence, link),
+        support + table(head, rows, caption),
     )

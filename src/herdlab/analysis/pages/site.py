@@ -20,7 +20,9 @@ _HEADING = re.compile(r'<h2 id="([^"]+)">(.*?)(?:<a class="anchor-link"|</h2>)')
 
 def add(folder: Path, body: str, summary: str) -> None:
     """Keep a page's content in page.json."""
-    about = {"title": "Do the published results reproduce?", "description": ""}
+    # The report's summary is its opening, which it has if it tests a published table.
+    title = "Do the published results reproduce?" if summary else "Report"
+    about = {"title": title, "description": ""}
     if folder.name != REPORT:
         stored = json.loads((folder / "provenance.json").read_bytes())
         about = {key: stored[key] for key in about}

@@ -14,6 +14,7 @@ from herdlab.analysis.plots.axes import fit_scale, log_scale
 from herdlab.experiments.storage.results import Results
 
 GUIDE: dict[str, Any] = {"color": style.FAINT, "linestyle": ":", "linewidth": 1.2}
+MARKERS = {agreement.MATCHES: "|", agreement.DIFFERS: "x", agreement.CANNOT_TELL: "s"}
 EARLIEST = 1 / 16
 OUTCOMES = {1: ("win", "#0072B2"), 0: ("draw", "#c9ced6"), -1: ("loss", "#D55E00")}
 
@@ -31,28 +32,29 @@ def published_against_ours(results: Results, cells: pd.DataFrame) -> Figure:
         published = column.published.astype(float)
         ax.hlines(rows, column.low, column.high, shades, linewidth=4, alpha=0.4)
         ax.scatter(column.estimate, rows, 16, shades)
-        for verdict, marker in {agreement.MATCHES: "|", agreement.DIFFERS: "x"}.items():
+        for verdict, marker in MARKERS.items():
             chosen = column.verdict == verdict
             marks: dict[str, Any] = {
                 "color": style.INK,
                 "markersize": 7 if marker == "|" else 4.5,
+                "fillstyle": "none",
                 "mew": 1.1,
             }
-            ax.plot(published[chosen], rows[chosen], marker, label=f"published, {verdict}", **marks)
+            ax.plot(published[chosen], rows[chosen], marker, label=f"published: {verdict}", **marks)
         fit_scale(ax, "x", np.r_[column.low, column.high, published])
         ax.set_title(style.title(results, problem))
         style.label_rows(ax, labels)
     figure.supxlabel("Final value: our estimate (dot) and prediction interval (bar)")
-    figure.legend(handles=axes[0].lines, loc="outside upper center", ncols=2)
+    figure.legend(handles=axes[0].lines, loc="outside upper center", ncols=3)
     return figure
 
 
 def herding_law(law: pd.DataFrame) -> Figure:
     """Discrepancy against the number of samples, a panel for each target."""
-    colours = style.palette(law.sampler) | {INDEPENDENT: style.INK}
+    colours = style.palette(law.variant) | {INDEPENDENT: style.INK}
     figure, axes = style.panels(law.target.nunique(), height=2.2, sharey=True)
     for ax, (target, curves) in zip(axes, law.groupby("target", sort=False), strict=True):
-        medians = curves.pivot_table("discrepancy", "samples", "sampler", "median")
+        medians = curves.pivot_table("discrepancy", "samples", "variant", "median")
         for sampler, colour in colours.items():
             ax.plot(medians[sampler], color=colour)
         ends = medians.index[[0, -1]].to_numpy()

@@ -1,0 +1,152 @@
+"""What the result depends on: our reading of the sources beside another."""
+
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from herdlab.analysis import readings
+from herdlab.analysis.agreement import DIFFERS
+from herdlab.analysis.notation import html, html_numbers
+from herdlab.analysis.pages import blocks, reproduction
+from herdlab.analysis.pages.blocks import Cell, Claim, Finding, Html, conjoined, table, text
+from herdlab.analysis.pages.report import Report
+from herdlab.analysis.pages.reproduction import shown, span
+from herdlab.analysis.published import OTHER_INSTANCE
+from herdlab.analysis.readings import CODING, MASKS, RECURSION, SWARM, Reading
+
+
+class Words(NamedTuple):
+    subject: str  # what the source leaves open
+    anchor: str
+    columns: tuple[str, str]  # our reading, and the other
+    other: str  # the other in a sentence
+    all_further: str = ""  # what it means if every cell moves away from the published value
+
+
+WORDS = {
+    RECURSION: Words(
+        "the formula for herding's weights",
+        "Closed-form-or-recursion",
+        ("Closed form", "Recursion"),
+        "the recursion that the paper prints beside the closed form",
+        "Table 1 does not reproduce",
+    ),
+    MASKS: Words(
+        "where the optimum lies",
+        "Masks",
+        ("In place", "Masked"),
+        "the optimum moved by a mask",
+        "permuted HEA loses its successes",
+    ),
+    CODING: Words(
+        "the coding of numbers",
+        "The-coding-of-numbers",
+        ("Offset", "Two's complement"),
+        "the author's coding of numbers, its optimum barred",
+    ),
+    SWARM: Words(
+        "PSO's neighbourhood best",
+        "The-neighbourhood-best",
+        ("Fresh", "Stale"),
+        "the stale neighbourhood best of the course's lab code",
+    ),
+}
+EFFECTS = {1: "nearer", -1: "further", 0: "no change"}
+
+
+def effect(report: Report, reading: Reading) -> Html:
+    """What the other reading changes, as the end of a sentence."""
+    cells, source = report.readings[reading.experiment], report.pages[reading.table].source
+
+    def on(chosen: pd.DataFrame) -> Html:
+        return conjoined(dict.fromkeys(map(source.title, chosen.problem)))
+
+    further, nearer = cells[cells.effect == -1], cells[cells.effect == 1]
+    if len(further) == len(cells) and WORDS[reading].all_further:
+        return text("{} on {}", WORDS[reading].all_further, on(further))
+    told = []
+    if len(further):
+        told.append(text("results move away from the published ones on {}", on(further)))
+    if len(ended := nearer[nearer.miss_ends]):
+        counts = len(ended), (cells.verdict == DIFFERS).sum(), "s" * (len(ended) == 1)
+        told.append(
+            text("{} of the {} misses that we reran disappear{}, on {}", *counts, on(ended))
+        )
+    if len(rest := nearer[~nearer.miss_ends]):
+        told.append(text("results come nearer to the published ones on {}", on(rest)))
+    return conjoined(told) if told else Html("no cell that was tried changes significantly")
+
+
+def always_hit(report: Report) -> Html:
+    """A sentence on the algorithms whose every opening meets the optimum of two's complement."""
+    found = readings.openings(report.pages[CODING.experiment].results)
+    if (always := found[found.hit == found.runs]).empty:
+        return Html()
+    names = conjoined(map(html, always.algorithm))
+    return text(" Unbarred, {} meets it within {} evaluations.", names, always.latest.max())
+
+
+def _hits(report: Report) -> Html:
+    """How soon herding meets the optimum of two's complement, where that is not barred."""
+    told = [
+        text(
+            "{} in {} of {} runs{}",
+            html(found.algorithm),
+            found.hit,
+            found.runs,
+            text(", at evaluation {}", span(found.earliest, found.latest)) * bool(found.hit),
+        )
+        for found in readings.openings(report.pages[CODING.experiment].results).itertuples()
+    ]
+    sentence = " Unbarred, that optimum is met in the opening by {}."
+    return text(sentence, Html(", and by ").join(told)) if told else Html()
+
+
+def section(report: Report, reading: Reading) -> Claim:
+    """The finding on one reading, and the cells behind it."""
+    words = WORDS[reading]
+    claim = words.subject[0].upper() + words.subject[1:]
+    if reading.experiment not in report.readings:
+        return blocks.untested(claim)
+    cells, page = report.readings[reading.experiment], report.pages[reading.table]
+    evidence = text("With {}, {}.", words.other, effect(report, reading))
+    evidence += _hits(report) if reading == CODING else ""
+
+    def row(cell: Any) -> list[Any]:
+        change = EFFECTS.get(cell.effect, "cannot tell")
+        published = html_numbers(page.source.text(cell.algorithm, cell.problem))
+        return [
+            text("{} on {}", html(cell.algorithm), html(cell.problem)),
+            text('<span class="published">{}</span>', published),
+            _estimate(cell.estimate, cell.low, cell.high, cell.verdict),
+            _estimate(cell.estimate_other, cell.low_other, cell.high_other, cell.verdict_other),
+            Cell(change, blocks.tone(cell.effect)),
+        ]
+
+    runs = [
+        results.runs.groupby(["algorithm", "problem"]).size().min()
+        for results in (page.results, report.pages[reading.experiment].results)
+    ]
+    caption = text(
+        "The {} of {} runs under our reading and of {} under the other ({}), above its prediction "
+        "interval. ✗ the published value lies outside it; † another instance. The effect is "
+        "relative to the published value, and significant by a rank test at 5%, with Holm's "
+        "correction. {}",
+        page.source.statistic,
+        *runs,
+        Html(", ").join(
+            text("<code>{}: {}</code>", key, str(value).lower())
+            for key, value in reading.changes.items()
+        ),
+        report.data(reading.experiment, cells),
+    )
+    head = ["", "Published", f"{words.columns[0]} (ours)", words.columns[1], "Effect"]
+    support = text(
+        '<div class="reading">{}</div>', table(head, map(row, cells.itertuples()), caption)
+    )
+    return Claim(Finding(claim, readings.verdict(cells), evidence), support)
+
+
+def _estimate(estimate: float, low: float, high: float, verdict: str) -> Cell:
+    mark = f" {reproduction.SIGNS[verdict]}" if verdict in (DIFFERS, OTHER_INSTANCE) else ""
+    return Cell(shown(estimate) + mark, below=span(low, high))

@@ -1,0 +1,176 @@
+"""The report's first screen: what reproduces, what does not, and what that rests on."""
+
+import pandas as pd
+
+from herdlab.analysis import agreement, readings, verdicts
+from herdlab.analysis.agreement import DIFFERS
+from herdlab.analysis.notation import html
+from herdlab.analysis.pages import blocks, dependence, reproduction
+from herdlab.analysis.pages.blocks import Html, conjoined, text
+from herdlab.analysis.pages.page import Page
+from herdlab.analysis.pages.report import Report, command
+from herdlab.analysis.pages.reproduction import PRINTED, RECONSTRUCTED, count
+from herdlab.analysis.published import OTHER_INSTANCE
+from herdlab.analysis.steps import INSTANCES, MAXSAT
+
+SOURCES = {
+    "table1": "Berny's paper <i>Herding Evolutionary Algorithm</i> (HEA)",
+    "ga_pso": "a lecture's comparison of a genetic algorithm (GA) and a particle swarm (PSO)",
+}
+# The paper's claims in a few words, by the anchor of their section.
+CLAIMS = {
+    "Herding": "herding's 1/t law",
+    "Divergence": "the time of divergence",
+    "After-the-divergence": "the end of progress after it",
+    "Decaying-rate": "the use of a decaying rate",
+}
+REPRODUCES = {
+    verdicts.HOLDS: "reproduces",
+    verdicts.MOSTLY: "mostly reproduces",
+    verdicts.MIXED: "reproduces in part",
+    verdicts.FAILS: "does not reproduce",
+    verdicts.UNTESTED: "could not be compared",
+}
+SOUND, UNSOUND = (verdicts.HOLDS, verdicts.MOSTLY), (verdicts.MIXED, verdicts.FAILS)
+
+
+def opening(report: Report) -> Html:
+    pages = {name: report.pages[name] for name in SOURCES if name in report.pages}
+    maps = []
+    if "table1" in pages:
+        maps.append(reproduction.verdict_map(report.table1, "The paper's Table 1"))
+    if "ga_pso" in pages:
+        maps.append(reproduction.verdict_map(pages["ga_pso"].cells, "The lecture's table"))
+    answers = {
+        "What reproduces": _reproduced(report),
+        "What does not": _missed(report),
+        "What this rests on": _readings(report),
+    }
+    reran = text("We reran {}.", Html(", and ").join(Html(SOURCES[name]) for name in pages))
+    lede = Html(" ").join([reran, *_in_short(report)])
+    parts = lede, answers, maps, reproduction.LEGEND, _instances(report)
+    return blocks.macro("opening", *parts, template="report.html")
+
+
+def _in_short(report: Report) -> list[Html]:
+    def outcome(cells: pd.DataFrame) -> Html:
+        return text("<b>{}</b>", REPRODUCES[verdicts.overall(agreement.cases(cells))])
+
+    told = []
+    if page := report.pages.get("table1"):
+        failed = len(_claims(report, UNSOUND)), len(_claims(report, SOUND + UNSOUND))
+        claims = text(", but <b>{} of its {}</b> other claims often fail", *failed) * bool(
+            failed[0]
+        )
+        claims += " for its two main variants" * _headline_alone_fails(report)
+        told.append(text("The paper's Table 1 {}{}.", outcome(page.cells), claims))
+    if page := report.pages.get("ga_pso"):
+        both = [outcome(_rows(page, rows)) for rows in (PRINTED, RECONSTRUCTED)]
+        told.append(text("The lecture's table {} as printed, and {} once reconstructed.", *both))
+    subjects = [
+        words.subject
+        for reading, words in dependence.WORDS.items()
+        if reading.experiment in report.readings
+        and readings.verdict(report.readings[reading.experiment]) == readings.MATTERS
+    ]
+    return told + [text("The results depend on {}.", conjoined(subjects))] * bool(subjects)
+
+
+def _link(anchor: str, words: str) -> Html:
+    return text('<a href="#{}">{}</a>', anchor, words)
+
+
+def _rows(page: Page, algorithms: list[str]) -> pd.DataFrame:
+    return page.cells[page.cells.algorithm.isin(algorithms)]
+
+
+def _places(page: Page, cells: pd.DataFrame) -> Html:
+    """Cells by function, as in "Rastrigin (GA and PSO)"."""
+    return conjoined(
+        text("{} ({})", page.source.title(str(problem)), conjoined(map(html, own.algorithm)))
+        for problem, own in cells.groupby("problem", sort=False)
+    )
+
+
+def _claims(report: Report, words: tuple[str, ...]) -> dict[Html, pd.DataFrame]:
+    """The names and the cases of the paper's claims that have one of these verdicts."""
+    return {
+        _link(anchor, CLAIMS[anchor]): claim.cases
+        for anchor, claim in report.claims.items()
+        if claim.finding.verdict in words
+    }
+
+
+def _headline_alone_fails(report: Report) -> bool:
+    unsound = _claims(report, UNSOUND).values()
+    return {v for cases in unsound for v in cases.variant[~cases.holds]} == set(verdicts.HEADLINE)
+
+
+def _reproduced(report: Report) -> list[Html]:
+    told = []
+    if page := report.pages.get("table1"):
+        plateaus = reproduction.plateaus(page.cells)
+        told.append(text("In {}, {}.{}", _link("Table-1", "Table 1"), count(page.cells), plateaus))
+    if page := report.pages.get("ga_pso"):
+        sentence = "In {}, with reconstructed algorithms, {}. Our GA is a fit to that table."
+        table = _link("The-lecture", "the lecture's table")
+        told.append(text(sentence, table, count(_rows(page, RECONSTRUCTED))))
+    if held := _claims(report, SOUND):
+        told.append(text("The paper's claims hold, or mostly hold, on {}.", conjoined(held)))
+    return told
+
+
+def _missed(report: Report) -> list[Html]:
+    told = []
+    page = report.pages.get("table1")
+    if page and len(misses := page.cells[page.cells.verdict == DIFFERS]):
+        functions = conjoined(dict.fromkeys(map(page.source.title, misses.problem)))
+        told.append(text("Table 1 differs on {}.", functions))
+    if failed := _claims(report, UNSOUND):
+        told.append(text("The paper's claims often fail on {}.", conjoined(failed)))
+        if _headline_alone_fails(report):
+            names = conjoined(map(html, verdicts.HEADLINE))
+            told[-1] += text(
+                " That concerns just the two variants that it puts forward, {}.", names
+            )
+    if (page := report.pages.get("ga_pso")) and (page.cells.verdict == DIFFERS).any():
+        sentence = text(
+            "With the lecture's algorithms as printed, {}.", count(_rows(page, PRINTED))
+        )
+        if len(misses := _rows(page, RECONSTRUCTED).query(f"verdict == {DIFFERS!r}")):
+            sentence += text(" Reconstructed, they differ on {}.", _places(page, misses))
+        told.append(sentence)
+    return told
+
+
+def _readings(report: Report) -> list[Html]:
+    told = []
+    for reading, words in dependence.WORDS.items():
+        if reading.experiment in report.readings:
+            effect = dependence.effect(report, reading)
+            told.append(text("With {}, {}.", _link(words.anchor, words.other), effect))
+            told[-1] += dependence.always_hit(report) if reading == readings.CODING else ""
+    places, compared = [], list(report.readings.values())
+    for name, rows in {"table1": None, "ga_pso": RECONSTRUCTED}.items():
+        if page := report.pages.get(name):
+            cells = readings.unexplained(_rows(page, rows) if rows else page.cells, compared)
+            places += [_places(page, cells)] if len(cells) else []
+    return told + [text("No cause is known for the misses on {}.", conjoined(places))] * bool(
+        places
+    )
+
+
+def _instances(report: Report) -> list[Html]:
+    if not (page := report.pages.get("table1")):
+        return []
+    cells, told = report.table1[page.cells.verdict == OTHER_INSTANCE], []
+    if len(judged := agreement.judged(cells)):
+        columns = _link("Other-instances", conjoined(judged.problem.unique()))
+        told.append(text("On {}, judged by runs of their own, {}.", columns, count(judged)))
+    if len(left := cells.drop(judged.index)):
+        sentence = "The {} cells of {} are not compared, as our instances are not the paper's."
+        columns = _link("Other-instances", conjoined(left.problem.unique()))
+        told.append(text(sentence, len(left), columns))
+        if missing := [name for name in (MAXSAT, INSTANCES) if name not in report.pages]:
+            told[-1] += text(" {} judges them.", command(*missing))
+    return told
