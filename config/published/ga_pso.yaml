@@ -59,13 +59,15 @@ problems:
     settings: &sphere
       name: sphere
       n: 30
-      bounds: [-5.12, 5.12]
+      bounds: {low: -5.12, high: 5.12}
       maximize: false
       budget: null
       generations: 400
       target: null
       mask: false
       noise: null
+      seconds: null
+      start: null
   Rosenbrock:
     about: A narrow, curved valley.
     settings: {<<: *sphere, name: rosenbrock, generations: 20000}

@@ -60,7 +60,8 @@ problems:
     about: The number of ones, but 0 for the 4 counts just short of the optimum, all ones.
     settings:
       <<: &all
-        {n: 100, maximize: true, budget: 200000, generations: null, target: null, mask: false, noise: null}
+        {n: 100, maximize: true, budget: 200000, generations: null, seconds: null, target: null,
+         start: null, mask: false, noise: null}
       name: jump
       gap: 5
   J10:

@@ -172,7 +172,15 @@ def test_three_runs_are_too_few(name):
 
 
 @pytest.mark.parametrize(
-    "change", [{"budget": 1000}, {"n": 50}, {"mask": True}, {"target": 95}, {"noise": {"sd": 1}}]
+    "change",
+    [
+        {"budget": 1000},
+        {"n": 50},
+        {"mask": True},
+        {"target": 95},
+        {"noise": {"sd": 1}},
+        {"seconds": 1},
+    ],
 )
 def test_other_settings_are_not_compared(change):
     made, source = as_published("table1")
@@ -181,6 +189,14 @@ def test_other_settings_are_not_compared(change):
     cells = agreement.compare(made, source).set_index(summary.CELL)
     assert (cells.verdict == "other settings").sum() == 9 + 11 - 1
     assert cells.remark["SA", "J5"] == next(iter(change))
+
+
+def test_results_from_before_a_parameter_changed_are_still_compared():
+    made, source = as_published("ga_pso", runs=30)
+    before = verdicts(made, source)
+    del made.algorithms["PSO"]["neighbourhood_best"]
+    made.problems["Sphere"]["bounds"] = [-5.12, 5.12]
+    assert verdicts(made, source).equals(before) and "other settings" not in set(before)
 
 
 def test_ranks_on_other_instances():

@@ -107,6 +107,8 @@ def settings(entry: dict[str, Any]) -> dict[str, Any]:
 def unlike(expected: dict[str, Any], entry: dict[str, Any]) -> list[str]:
     """The names of the expected settings that an entry of `Results` does not have."""
     actual = LATER_PARAMETERS | settings(entry)
+    if isinstance(actual.get("bounds"), list):  # as results of format 1 have them
+        actual["bounds"] = dict(zip(("low", "high"), actual["bounds"], strict=False))
     return [key for key, value in expected.items() if actual.get(key) != value]
 
 
