@@ -148,5 +148,9 @@ def section(report: Report, reading: Reading) -> Claim:
 
 
 def _estimate(estimate: float, low: float, high: float, verdict: str) -> Cell:
-    mark = f"\N{NO-BREAK SPACE}{reproduction.SIGNS[verdict]}" if verdict in (DIFFERS, OTHER_INSTANCE) else ""
+    mark = (
+        f"\N{NO-BREAK SPACE}{reproduction.SIGNS[verdict]}"
+        if verdict in (DIFFERS, OTHER_INSTANCE)
+        else ""
+    )
     return Cell(shown(estimate) + mark, below=span(low, high))
