@@ -17,11 +17,11 @@ from typing import Any, Self
 import numpy as np
 
 from herdlab import catalog
-from herdlab.calling.generators import global_generators, preserved
 from herdlab.calling.sources import Outcome, Source
 from herdlab.core.component import Algorithm
 from herdlab.core.function import NotANumber, number
 from herdlab.core.parameters import ParameterError
+from herdlab.core.seeding import preserved, python_generators
 from herdlab.result import Result
 from herdlab.run import prepare
 from herdlab.running import Run
@@ -45,7 +45,7 @@ class _Turns(Source):
 
     def begin(self, run: Run) -> None:
         # A user's algorithm may draw from the global generators, and so may the caller.
-        self._generators = [] if run.algorithm.built_in else global_generators()[:2]
+        self._generators = [] if run.algorithm.built_in else python_generators()
         self._states = [generator.get_state() for generator in self._generators]
         self._thread = threading.Thread(target=self._work, args=[run], daemon=True)
         self.take_turn(self._thread.start)

@@ -128,7 +128,7 @@ class Run:
             if self._parallel or problem.function.vectorized:
                 dispatcher.warn_of_single_points = type(self.algorithm).__name__
             if self.journal:
-                code = None if self.source else problem.function.code
+                code = None if self.source else problem.function.whole
                 journal = Journal(self.journal, self._identity(problem), code, problem, clock)
                 dispatcher.keep(journal, self.only_if_slow)
         return evaluator
@@ -187,10 +187,12 @@ class Run:
             "noisy": problem.noisy,
             "bounds": problem.bounds and digest(np.array(problem.bounds)),
             "variables": function.variables,
-            "args": [function.positional, sorted(function.keywords.items())],
         }
-        parts |= dict(self.algorithm) | settings.model_dump(exclude={"record", "on_failure"})
         plain = str | int | float | None
+        # Other arguments may hold working state. They count as parts of the function.
+        arguments = [*enumerate(function.positional), *function.keywords.items()]
+        parts |= {f"args.{key}": value for key, value in arguments if isinstance(value, plain)}
+        parts |= dict(self.algorithm) | settings.model_dump(exclude={"record", "on_failure"})
         return {key: v if isinstance(v, plain) else digest(v) for key, v in parts.items()}
 
     def _confirmed(self, evaluator: Evaluator) -> Result:
@@ -210,7 +212,7 @@ class Run:
         result = self.so_far()
         assert result
         if tally.problem.has_increments() and not self.problem.noisy:
-            full = fresh[0] if fresh else tally.problem.evaluate(tally.best)
+            full = fresh[0] if fresh else evaluator.in_full(tally.best)
             if increments.differ(full, seen, result.trace[:, 1]):
                 raise ValueError(f"the problem's try_flip gave {seen}, but evaluate {full}")
             return _rounded_to(full, result, tally.sense)

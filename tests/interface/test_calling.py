@@ -137,6 +137,45 @@ def test_draws_depend_neither_on_the_workers_nor_on_a_break(function, pool, tmp_
     assert len((tmp_path / "j").read_text().splitlines()) == len(lines)
 
 
+def test_late_draws_and_a_generator_of_the_functions_own_resume_exactly(tmp_path):
+    def run(journal=None, stop=999):
+        own, calls_left = np.random.default_rng(5), iter(range(stop, -1, -1))
+
+        def function(x):
+            late = np.random.normal() + random.gauss() + np.random.default_rng().random()
+            return x @ x + own.normal() + late
+
+        def mostly_plain(x):
+            if not next(calls_left):
+                raise KeyboardInterrupt
+            return x @ x if x.tolist() in first else function(x)
+
+        problem = herdlab.problem(mostly_plain, **BOX, noisy=True)
+        return facts(herdlab.optimize(problem, "pso", budget=150, journal=journal))
+
+    first = herdlab.search("pso", **BOX, budget=150).ask().tolist()
+    with pytest.raises(KeyboardInterrupt):
+        run(journal=tmp_path / "j", stop=75)
+    assert run(journal=tmp_path / "j") == run()
+
+
+def test_workers_do_not_repeat_each_others_draws(pool, tmp_path):
+    own = np.random.default_rng(0)
+    problem = herdlab.problem(lambda x: own.random(), **BOX, noisy=True)
+    herdlab.optimize(problem, "pso", budget=100, workers=pool, journal=tmp_path / "j")
+    records = (tmp_path / "j").read_text().splitlines()[1:]
+    assert len({json.loads(line)["value"] for line in records}) == 100
+
+
+def test_a_files_own_generator_gives_the_same_run_on_workers(pool, tmp_path):
+    (tmp_path / "drawing.py").write_text(
+        "import numpy as np\nRNG = np.random.default_rng(1)\ndef f(x): return x @ x + RNG.normal()"
+    )
+    problem = herdlab.problem(f"{tmp_path}/drawing.py:f", **BOX, noisy=True)
+    here, there = (herdlab.optimize(problem, "pso", budget=99, workers=w) for w in (1, pool))
+    assert facts(here) == facts(there)
+
+
 def test_a_users_algorithm_keeps_its_own_draws_in_every_interface(pool):
     class Sampler(herdlab.Algorithm):
         kinds = ("reals",)

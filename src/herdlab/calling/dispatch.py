@@ -20,7 +20,7 @@ from herdlab.core.function import NotANumber
 from herdlab.core.objective import Objective
 from herdlab.problems.parts.callbacks import PythonCall
 
-CHEAP_SECONDS = 2e-4  # a call; below it, a journal would cost more than a tenth of the run
+CHEAP_SECONDS = 5e-4  # a call; below it, a journal would cost more than a tenth of the run
 CHEAP_CALLS = 30  # that it takes to tell
 TIMED_INTERVAL = 64  # calls between two looks at the clock, as a function may suddenly slow down
 
@@ -53,8 +53,7 @@ class Dispatcher:
         """Take from the journal what it has, and add the rest to it."""
         self.journal, self._only_if_slow = journal, only_if_slow and not journal.values
         journal.verify(None if only_if_slow else self._evaluate_again)
-        if journal.values and isinstance(self.source, InProcess):
-            self.source.assume_draws()
+        self.source.take_notes(True)
         if timer := self._evaluator.timer:
             timer.recorded, timer.record = journal.budgets, journal.record_budget
             timer.replayed_until = max([0, *journal.values, *journal.budgets])
@@ -119,7 +118,8 @@ class Dispatcher:
         if self.journal and (recorded := self.journal.values):
             for number, x in zip(numbers, points, strict=True):
                 if self._sign * number in recorded:
-                    self._known[number] = self.journal.value(self._sign * number, x)
+                    self._known[number], notes = self.journal.take(self._sign * number, x)
+                    self.source.replay(number, notes)
         if self._known:
             rows = [row for row, number in enumerate(numbers) if number not in self._known]
             numbers, points = [numbers[row] for row in rows], points[rows]
@@ -155,7 +155,8 @@ class Dispatcher:
             numbers, outcome = [numbers[row] for row in kept], [outcome[row] for row in kept]
             points = points[kept]
         if self.journal and outcome:
-            self.journal.record([self._sign * number for number in numbers], points, outcome)
+            signed = [self._sign * number for number in numbers]
+            self.journal.record(signed, points, outcome, self.source.notes)
 
     def _give_up(self) -> bool:
         return self._failed or self._evaluator.time_is_up(len(self._known))
@@ -188,6 +189,7 @@ class Dispatcher:
     def _drop_journal(self, journal: Journal) -> None:
         journal.discard()
         self.journal = None
+        self.source.take_notes(False)
         if self._evaluator.timer:
             self._evaluator.timer.record = None
             self._evaluator.longest_interval = TIMED_INTERVAL

@@ -6,12 +6,15 @@ import pickle
 import random
 import sys
 import sysconfig
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
-from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
+
+from herdlab.core.seeding import Generator, shared_objects, wrapped
 
 MOST_PARTS = 500
 
@@ -32,31 +35,55 @@ def digest(thing: Any) -> str:
 
 def fingerprint(function: Any) -> dict[str, str]:
     """A checksum for each part: its code, the variables that it names, and so on from those."""
-    parts: dict[str, str] = {}
+    return {name: digest(part) for name, part in _parts(function) if not _is_generator(part)}
+
+
+def held_generators(function: Any) -> list[Generator]:
+    """The random generators among its parts, except those that a run seeds anyway."""
+    found = {
+        id(_core(part)): (name, part) for name, part in _parts(function) if _is_generator(part)
+    }
+    for _, seeded in shared_objects():
+        found.pop(id(seeded), None)
+    return [wrapped(name, part) for name, part in found.values()]
+
+
+def _core(generator: Any) -> Any:
+    return getattr(generator, "bit_generator", generator)
+
+
+def _is_generator(thing: Any) -> bool:
+    kinds = random.Random | np.random.Generator | np.random.RandomState
+    return isinstance(thing, kinds) and not isinstance(thing, random.SystemRandom)
+
+
+def _parts(function: Any) -> Iterator[tuple[str, Any]]:
     pending: list[tuple[str, Any, set[str]]] = [("function", function, set())]
     seen = set()
     for name, thing, names in pending:
-        thing = thing.py_func if hasattr(type(thing), "py_func") else thing
-        if isinstance(thing, random.Random | np.random.Generator | np.random.RandomState):
-            continue
-        members = _members(thing, names)
+        members = None if _is_generator(thing) else _members(thing, names)
         if members is None:
-            parts[name] = digest(thing)
+            yield name, thing
         elif id(thing) not in seen and len(pending) < MOST_PARTS:
             seen.add(id(thing))
             if isinstance(thing, FunctionType):
                 names = _names(thing.__code__)
             pending += [(f"{name}.{key}", member, names) for key, member in members.items()]
-    return parts
 
 
 def _members(thing: Any, names: set[str]) -> dict[str, Any] | None:
     """The parts of code and of users' objects; None for data. `names` are those in use."""
-    if hasattr(thing, "__wrapped__") and not isinstance(thing, FunctionType):
+    if isinstance(thing, ModuleType):  # first, as asking a module for a name may import things
+        used = sorted(names & set(vars(thing))) if _is_users(thing) else []
+        return {name: vars(thing)[name] for name in used}
+    if isinstance(thing, BuiltinMethodType) and _is_generator(thing.__self__):
+        return {"self": thing.__self__}
+    if not isinstance(thing, FunctionType) and "__wrapped__" in getattr(thing, "__dict__", ()):
         return {"wrapped": thing.__wrapped__}  # as of @njit or @cache
     if isinstance(thing, FunctionType):
         cells = zip(thing.__code__.co_freevars, thing.__closure__ or (), strict=True)
-        members = {"code": thing.__code__, "defaults": (thing.__defaults__, thing.__kwdefaults__)}
+        defaults = [*(thing.__defaults__ or ()), *(thing.__kwdefaults__ or {}).values()]
+        members = {"code": thing.__code__} | {f"default {k}": v for k, v in enumerate(defaults)}
         with suppress(ValueError):  # an empty cell
             members |= {name: cell.cell_contents for name, cell in cells}
         if not _is_library(thing.__code__.co_filename):
@@ -67,16 +94,13 @@ def _members(thing: Any, names: set[str]) -> dict[str, Any] | None:
         return {"method": thing.__func__, "self": thing.__self__}
     if isinstance(thing, partial):
         return {"function": thing.func} | dict(enumerate(thing.args)) | thing.keywords  # type: ignore[return-value]
-    if isinstance(thing, ModuleType):
-        used = sorted(names & set(vars(thing))) if _is_users(thing) else []
-        return {name: vars(thing)[name] for name in used}
     if inspect.isclass(thing) and _is_users(sys.modules.get(thing.__module__)):
         return {key: item for key, item in vars(thing).items() if inspect.isfunction(item)}
     if hasattr(thing, "__dict__") and _is_users(sys.modules.get(type(thing).__module__)):
         return vars(thing) | {"class": type(thing)}
-    if hasattr(thing, "meta_data"):  # a problem of ioh
+    if type(thing).__module__.startswith("ioh.") and hasattr(thing, "meta_data"):
         return {"about": repr(thing.meta_data)}
-    if hasattr(thing, "new_state"):  # one of herdlab's
+    if type(thing).__name__ == "Objective":  # one of herdlab's
         return {"state": thing.new_state}
     return None
 

@@ -11,7 +11,7 @@ import json
 import math
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -44,6 +44,7 @@ class Journal:
         self.budgets: dict[int, int] = {}
         self.changed: list[str] = []  # the parts of the function that differ from the journal's
         self._samples: dict[str, tuple[int, float, np.ndarray]] = {}
+        self._notes: dict[int, str] = {}  # as text, which takes a fraction of the memory
         self._synced = time.monotonic()
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -57,11 +58,12 @@ class Journal:
             self._file.close()
             raise
 
-    def value(self, number: int, x: np.ndarray) -> float:
+    def take(self, number: int, x: np.ndarray) -> tuple[float, dict[str, Any]]:
+        """An evaluation's value, and the notes of its source."""
         value, point = self.values.pop(number)
         if point != _hash(x):
             raise self._other(f"it has another point at evaluation {abs(number)}")
-        return value
+        return value, json.loads(self._notes.pop(number, "{}"))
 
     def verify(self, evaluate: Callable[[np.ndarray, int], float] | None) -> None:
         """If the function has changed, as after a repair, see that its values have not."""
@@ -74,13 +76,21 @@ class Journal:
             if not math.isclose(again := evaluate(x, number), value, rel_tol=1e-9):
                 raise self._other(f"{cause}, and evaluation {number} gives {again}, not {value}")
 
-    def record(self, numbers: Sequence[int], points: np.ndarray, values: list[float]) -> None:
+    def record(
+        self,
+        numbers: Sequence[int],
+        points: np.ndarray,
+        values: list[float],
+        notes: Mapping[str, Any],
+    ) -> None:
         records, variables = [], self._objective.variables
         for number, x, value in zip(numbers, points, values, strict=True):
             record = {"evaluation": abs(number), "value": None if math.isnan(value) else value}
             record |= {"final": True} if number < 0 else {}
             more = {"variables": variables.named(x)} if variables else {}
             records.append(record | more | {"x": x.tolist()})
+        if notes:
+            records[0]["notes"] = notes
         self._append(records)
 
     def record_budget(self, evaluations: int, budget: int) -> None:
@@ -160,7 +170,10 @@ class Journal:
             return
         number, x = int(record["evaluation"]), np.array(record["x"], float)
         value = math.nan if record["value"] is None else float(record["value"])
-        self.values[-number if record.get("final") else number] = value, _hash(x)
+        key = -number if record.get("final") else number
+        self.values[key] = value, _hash(x)
+        if "notes" in record:
+            self._notes[key] = json.dumps(record["notes"])
         if not math.isnan(value):
             samples, sample = self._samples, (number, value, x)
             samples.setdefault("first", sample)
@@ -174,7 +187,14 @@ class Journal:
         )
 
 
-_ENCODE = json.JSONEncoder(default=str).encode
+def _plain(thing: Any) -> Any:
+    """For JSON: the arrays and bytes of generators' states, and any choice of a variable."""
+    if isinstance(thing, np.ndarray | np.generic):
+        return thing.tolist()
+    return list(thing) if isinstance(thing, bytes) else str(thing)
+
+
+_ENCODE = json.JSONEncoder(default=_plain).encode
 
 
 def _hash(x: np.ndarray) -> int:

@@ -1,12 +1,21 @@
 """Whoever turns points into values. The simplest source is the function itself."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from herdlab.calling.generators import Generator, global_generators, preserved, reseed
+from herdlab.calling.fingerprint import held_generators
 from herdlab.core.function import UserFunction
+from herdlab.core.seeding import (
+    Generator,
+    numba_generators,
+    preserved,
+    python_generators,
+    reseed,
+    same_state,
+)
 
 WATCHED_CALLS = 10  # in which a function shows whether it draws from a global generator
 
@@ -15,6 +24,7 @@ Outcome = tuple[slice, list[float] | Exception]  # some rows, and their values o
 
 class Source(ABC):
     batch_size = 1  # how many points it would like at once
+    notes: Mapping[str, Any] = {}  # what a journal should hold besides the latest outcome
 
     @abstractmethod
     def outcomes(
@@ -22,44 +32,88 @@ class Source(ABC):
     ) -> Iterator[Outcome]:
         """Evaluate the rows, in any order. Once `give_up` says so, begin no further one."""
 
+    def take_notes(self, wanted: bool) -> None:
+        """Whether a journal will read `notes`."""
+        return
+
+    def replay(self, number: int, notes: dict[str, Any]) -> None:
+        """Catch up with an evaluation that a journal holds, from the notes made then."""
+        return
+
     def close(self) -> None:
-        """Release what it holds; most hold nothing."""
         return
 
 
 class InProcess(Source):
+    """Calls the function here.
+
+    A generator that it draws from in its first calls is seeded for each evaluation, as in a
+    worker. The others are not, as that takes longer than a cheap function does. Should it draw
+    from one after all, the journal holds the state, so that the run still resumes exactly.
+    """
+
     def __init__(self, function: UserFunction, seed: int, shares_generators: bool) -> None:
         """`shares_generators`: the algorithm may draw from the global generators too."""
         self.batch_size = 256 if function.vectorized else 1
         self._function, self._seed, self._shared = function, seed, shares_generators
-        self._generators = global_generators()
-        self._drawn: set[Generator] = set()
+        compiled = hasattr(function.code, "py_func")
+        self._global = numba_generators() + ([] if compiled else python_generators())
+        self._reseeded: list[Generator] = []
+        self._followed: list[Generator] = []
+        self._states: dict[str, Any] = {}
 
     def draws_nothing(self, number: int) -> bool:
-        return number >= WATCHED_CALLS and not self._drawn
+        return number >= WATCHED_CALLS and not self._reseeded
 
-    def assume_draws(self) -> None:
-        """For a resumed run, which has missed the calls that would show it."""
-        self._drawn.update(self._generators)
+    def take_notes(self, wanted: bool) -> None:
+        self._followed = self._global + held_generators(self._function.whole) if wanted else []
+        self.notes = {}
+
+    def replay(self, number: int, notes: dict[str, Any]) -> None:
+        if "reseeded" in notes:
+            self._reseeded = [g for g in self._global if g.name in notes["reseeded"]]
+        elif number == 1:  # it was made by a worker, which seeds them all
+            self._reseeded = list(self._global)
+        for generator in self._followed:
+            if generator.name in notes.get("states", ()):
+                generator.set_state(notes["states"][generator.name])
+        self._states = {}
 
     def outcomes(
         self, points: np.ndarray, numbers: Sequence[int], give_up: Callable[[], bool]
     ) -> Iterator[Outcome]:
+        number = numbers[0]
+        before = self._states if self._states and not self._shared else self._read_states()
         try:
-            outcome: list[float] | Exception = self._values(points, numbers[0])
+            outcome: list[float] | Exception = self._values(points, number)
         except Exception as error:
             outcome = error
+        if self._followed:
+            self._states = after = self._read_states()
+            moved = {name: now for name, now in after.items() if not same_state(now, before[name])}
+            notes: dict[str, Any] = {"states": moved} if moved else {}
+            if number <= WATCHED_CALLS:
+                notes["reseeded"] = [generator.name for generator in self._reseeded]
+            self.notes = notes
         yield slice(None), outcome
 
+    def _read_states(self) -> dict[str, Any]:
+        return {g.name: g.get_state() for g in self._followed if g not in self._reseeded}
+
     def _values(self, points: np.ndarray, number: int) -> list[float]:
-        watching = number <= WATCHED_CALLS
-        generators = self._generators if watching else self._drawn
-        if not generators:
+        if number <= WATCHED_CALLS:
+            return self._watched_values(points, number)
+        if not self._reseeded:
             return self._function.values(points, (self._seed, number))
-        with preserved(generators if self._shared else ()):
-            reseed(generators, self._seed, number)
-            before = {generator: generator.position() for generator in generators if watching}
+        with preserved(self._reseeded if self._shared else ()):
+            reseed(self._reseeded, self._seed, number)
+            return self._function.values(points, (self._seed, number))
+
+    def _watched_values(self, points: np.ndarray, number: int) -> list[float]:
+        with preserved(self._global):
+            reseed(self._global, self._seed, number)
+            before = [(g, g.get_state()) for g in self._global if g not in self._reseeded]
             try:
                 return self._function.values(points, (self._seed, number))
             finally:
-                self._drawn.update(g for g, position in before.items() if g.position() != position)
+                self._reseeded += [g for g, state in before if not same_state(g.get_state(), state)]

@@ -8,14 +8,21 @@ import time
 
 import numpy as np
 
-from herdlab.calling.generators import global_generators, reseed
+from herdlab.calling.fingerprint import held_generators
 from herdlab.core.function import UserFunction
+from herdlab.core.seeding import (
+    Generator,
+    numba_generators,
+    python_generators,
+    reseed,
+    seedable_entropy,
+)
 
 KEPT = 4  # functions, in a worker that serves several runs
 
 # By the token of their run: the functions of this process's own runs, and those sent to it.
 OWN: dict[tuple[str, int], UserFunction] = {}
-_RECEIVED: dict[str, UserFunction] = {}
+_RECEIVED: dict[str, tuple[UserFunction, list[Generator]]] = {}
 
 
 def evaluate(
@@ -25,16 +32,26 @@ def evaluate(
 
     A function may hold much data, so it is sent only to workers that lack it.
     """
-    function = OWN.get((token, os.getpid()))
-    if not function:  # a thread, in contrast, shares its generators and must leave them alone
-        function = _RECEIVED.get(token)
-        if not function:
-            if pickled is None:
-                return None
-            for old in list(_RECEIVED)[:-KEPT]:
-                _RECEIVED.pop(old, None)
-            function = _RECEIVED[token] = pickle.loads(pickled)
-        reseed(global_generators(), seed, number)
+    # A thread of the run's own process shares its generators, and must leave them alone.
+    if function := OWN.get((token, os.getpid())):
+        return _values(function, points, seed, number, tolerant)
+    if not (received := _RECEIVED.get(token)):
+        if pickled is None:
+            return None
+        for old in list(_RECEIVED)[:-KEPT]:
+            _RECEIVED.pop(old, None)
+        function = pickle.loads(pickled)
+        # Each worker has a copy of the function's generators, and would repeat the others' draws.
+        received = _RECEIVED[token] = function, held_generators(function.whole)
+    function, held = received
+    with seedable_entropy():
+        reseed(held + python_generators() + numba_generators(), seed, number)
+        return _values(function, points, seed, number, tolerant)
+
+
+def _values(
+    function: UserFunction, points: np.ndarray, seed: int, number: int, tolerant: bool
+) -> list[float] | str:
     try:
         return function.values(points, (seed, number))
     except Exception as error:

@@ -204,13 +204,18 @@ class Evaluator:
         if self.prefetch:
             self.prefetch(np.broadcast_to(tally.best, (count, self.n)))
         for _ in range(count):
-            value = tally.problem.evaluate(tally.best)
+            value = self.in_full(tally.best)
             tally.evaluations += 1
             if math.isnan(value):
                 self._fail(tally.best)
             else:
                 values.append(value)
         return values
+
+    def in_full(self, x: np.ndarray) -> float:
+        """The value, uncounted, and from a new state if flips may have made this one drift."""
+        problem = self.tally.problem
+        return (Link(self._objective) if problem.has_increments() else problem).evaluate(x)
 
     def trace(self) -> np.ndarray:
         return np.concatenate([*self._trace, self.tally.trace[: self.tally.traced]])

@@ -6,6 +6,7 @@ Worker processes import this, so it imports neither numba nor pydantic.
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,12 @@ class UserFunction:
     def is_plain(self) -> bool:
         """Whether it needs nothing but a point and its fixed arguments."""
         return not (self.variables or self.vectorized or self.takes_rng)
+
+    @property
+    def whole(self) -> Callable[..., Any]:
+        """The code with its fixed arguments, as one object to look into."""
+        alone = not (self.positional or self.keywords)
+        return self.code if alone else partial(self.code, *self.positional, **self.keywords)
 
     def values(self, points: np.ndarray, entropy: tuple[int, int] | None = None) -> list[float]:
         """Call it once: on one row, or on any number if it is vectorised."""

@@ -1,21 +1,114 @@
-"""The random generators that users' code draws from without being handed one."""
+"""The random generators that users' code draws from without being handed one.
 
+Worker processes import this, so it imports numba only where something else has.
+"""
+
+import ctypes
+import hashlib
 import random
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import Any
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import _helperlib
 from numpy.random import bit_generator
 
-from herdlab.core import module_state
-from herdlab.core.checksums import value_checksum
+NUMBA_STATE_BYTES = 2516  # a position, 624 words, and a spare normal number
+
+_ENTROPY = random.Random()  # stands in for the system's, which `default_rng()` takes
 
 
-def derived_seed(*parts: object) -> int:
-    """32 bits, the most that every generator takes. Different parts give unrelated streams."""
-    return int(value_checksum(parts)[:8], 16)
+class Generator(NamedTuple):
+    """One of any kind. `set_state` also takes a state that has been through JSON."""
+
+    name: str
+    seed: Callable[[int], Any]
+    get_state: Callable[[], Any]
+    set_state: Callable[[Any], Any]
+
+
+def wrapped(name: str, thing: Any) -> Generator:
+    """A generator of Python or of NumPy."""
+    thing = thing.bit_generator if isinstance(thing, np.random.Generator) else thing
+    if isinstance(thing, np.random.BitGenerator):
+        set_state = partial(setattr, thing, "state")
+        return Generator(
+            name, lambda seed: set_state(type(thing)(seed).state), lambda: thing.state, set_state
+        )
+    if hasattr(thing, "getstate"):
+        return Generator(
+            name, thing.seed, thing.getstate, lambda s: thing.setstate((s[0], tuple(s[1]), s[2]))
+        )
+
+    def seed(seed: int) -> None:  # NumPy's older kind, whose own `seed` wants a Mersenne twister
+        try:
+            thing.seed(seed)
+        except TypeError:
+            fresh = getattr(np.random, thing.get_state(legacy=False)["bit_generator"])(seed).state
+            thing.set_state(fresh | {"has_gauss": 0, "gauss": 0.0})
+
+    return Generator(name, seed, partial(thing.get_state, legacy=False), thing.set_state)
+
+
+def shared_objects(of_modules: bool = True) -> list[tuple[str, Any]]:
+    """The generators of `random` and `numpy.random`, and those that users' files hold."""
+    noted = getattr(sys.modules.get("herdlab.core.module_state"), "generators", [])
+    own = {"random": vars(random)["_inst"], "numpy": vars(np.random.mtrand)["_rand"]}
+    return [*own.items(), ("entropy", _ENTROPY), *(noted if of_modules else [])]
+
+
+def python_generators(of_modules: bool = True) -> list[Generator]:
+    return [wrapped(*pair) for pair in shared_objects(of_modules)]
+
+
+def numba_generators() -> list[Generator]:
+    """The two that compiled code draws from on this thread."""
+    if not (numba := sys.modules.get("numba._helperlib")):
+        return []
+
+    def at(name: str, address: int) -> Generator:
+        memory = (ctypes.c_char * NUMBA_STATE_BYTES).from_address(address)
+        seed = partial(numba.rnd_seed, address)
+        return Generator(name, seed, lambda: memory.raw, lambda s: setattr(memory, "raw", bytes(s)))
+
+    return [
+        at("numba's random", numba.rnd_get_py_state_ptr()),
+        at("numba's numpy", numba.rnd_get_np_state_ptr()),
+    ]
+
+
+def same_state(a: Any, b: Any) -> bool:
+    if isinstance(a, dict):
+        return all(same_state(a[key], b[key]) for key in a)
+    return a.tobytes() == b.tobytes() if isinstance(a, np.ndarray) else a == b
+
+
+def reseed(generators: Iterable[Generator], seed: int | str, evaluation: int = 0) -> None:
+    """With 32 bits, the most that every generator takes: other ones for each evaluation."""
+    for generator in generators:
+        generator.seed((_first_seed(generator.name, seed) + evaluation * 0x9E3779B1) % 2**32)
+
+
+@contextmanager
+def preserved(generators: Iterable[Generator]) -> Iterator[None]:
+    states = [(generator, generator.get_state()) for generator in generators]
+    try:
+        yield
+    finally:
+        for generator, state in states:
+            generator.set_state(state)
+
+
+@contextmanager
+def seedable_entropy() -> Iterator[None]:
+    names = vars(bit_generator)
+    system, names["randbits"] = names["randbits"], _ENTROPY.getrandbits
+    try:
+        yield
+    finally:
+        names["randbits"] = system
 
 
 @contextmanager
@@ -25,30 +118,13 @@ def seeded(seed: int | str) -> Iterator[None]:
     A word stands for work that must come out the same for every run, such as importing a file.
     The generators of users' modules then stay as their authors seeded them.
     """
-    with ExitStack() as restore:
-        _reseed(random, derived_seed(seed, "random"), restore)
-        _reseed(np.random, derived_seed(seed, "numpy"), restore)
-        states = _helperlib.rnd_get_py_state_ptr(), _helperlib.rnd_get_np_state_ptr()
-        for number, state in enumerate(states):
-            restore.callback(_helperlib.rnd_set_state, state, _helperlib.rnd_get_state(state))
-            _helperlib.rnd_seed(state, derived_seed(seed, "numba", number))
-        # Where `default_rng()` takes its entropy from.
-        restore.callback(setattr, bit_generator, "randbits", vars(bit_generator)["randbits"])
-        vars(bit_generator)["randbits"] = random.Random(derived_seed(seed, "entropy")).getrandbits
-        for name, generator in module_state.generators if not isinstance(seed, str) else ():
-            _reseed(generator, derived_seed(seed, name), restore)
+    import numba  # noqa: F401  # the code to come may be the first to import it
+
+    generators = python_generators(of_modules=not isinstance(seed, str)) + numba_generators()
+    with preserved(generators), seedable_entropy():
+        reseed(generators, seed)
         yield
 
 
-def _reseed(generator: Any, seed: int, restore: ExitStack) -> None:
-    if isinstance(generator, np.random.BitGenerator):
-        restore.callback(setattr, generator, "state", generator.state)
-        generator.state = type(generator)(seed).state
-    elif hasattr(generator, "getstate"):
-        restore.callback(generator.setstate, generator.getstate())
-        generator.seed(seed)
-    else:  # NumPy's older kind, which may also hold a spare normal number
-        state = generator.get_state(legacy=False)
-        restore.callback(generator.set_state, state)
-        fresh = getattr(np.random, state["bit_generator"])(seed).state
-        generator.set_state(fresh | {"has_gauss": 0, "gauss": 0.0})
+def _first_seed(name: str, seed: int | str) -> int:
+    return int.from_bytes(hashlib.sha256(f"{name} {seed!r}".encode()).digest()[:4])
