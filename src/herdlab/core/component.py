@@ -16,7 +16,8 @@ from herdlab.core.parameters import ParameterError, Parameters
 PACKED = (".gz", ".xz")
 # Keys that stand beside a component's parameters: in `optimize`, or in an experiment's entry.
 SETTINGS = ("budget", "generations", "seconds", "target", "start", "on_failure", "mask", "noise")
-ENTRY_KEYS = ("name", "sweep")
+ENTRY_KEYS = ("name", "sweep", "workers")
+RUN_KEYS = ("problem", "algorithm", "seed", "progress", "journal")
 
 Size = Annotated[int, Field(ge=1, le=MAX_VARIABLES, description="Number of variables.")]
 InstanceSeed = Annotated[int, Field(ge=0, description="Seed of the generated instance.")]
@@ -89,8 +90,7 @@ class Algorithm(Component):
     probes: ClassVar[dict[str, str]] = {}  # name and meaning
     leaves_box: ClassVar[bool] = False  # it may score reals outside the bounds
     scores_start: ClassVar[bool] = False  # its first point is `evaluator.start`, if there is one
-    reserved = (*SETTINGS, *ENTRY_KEYS, "encoding", "record")
-    reserved += ("problem", "algorithm", "seed", "progress", "workers", "journal")
+    reserved = (*SETTINGS, *ENTRY_KEYS, *RUN_KEYS, "encoding", "record")
 
     @abstractmethod
     def search(self, evaluator: Evaluator) -> None:

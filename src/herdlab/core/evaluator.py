@@ -294,7 +294,8 @@ class Evaluator:
             self._announced_until = until = tally.evaluations + count * tally.span
             if self.timer:
                 tally.attend_at_evaluation = min(tally.attend_at_evaluation, until)
-            memory = (ctypes.c_char * (count * width * tally.point.itemsize)).from_address(address)
+            size = count * width * tally.point.itemsize
+            memory = memoryview((ctypes.c_char * size).from_address(address))
             self.prefetch(np.ndarray((count, width), tally.point.dtype, memory)[:, : self.n])
 
     def _link_flips(self) -> None:

@@ -35,4 +35,5 @@ def estimate(problem: Problem, algorithm: Algorithm, settings: Settings) -> Esti
     candidates = (settings.budget or math.inf) / (settings.noise.span if settings.noise else 1)
     evaluations = min(candidates, generations * search.generation, MOST_EVALUATIONS)
     seconds = SET_UP_SECONDS + SECONDS_A_BYTE * search.bytes + evaluations * each
-    return Estimate(PROCESS_MEGABYTES + (function.bytes + search.bytes) / 1e6, MARGIN * seconds)
+    seconds = min(MARGIN * seconds, 2 * (settings.seconds or math.inf))
+    return Estimate(PROCESS_MEGABYTES + (function.bytes + search.bytes) / 1e6, seconds)

@@ -55,7 +55,7 @@ def _sides(bounds: Any, n: int | None) -> tuple[np.ndarray, np.ndarray]:
     sound = [(low, high) for low, high in sound if (low <= high).all()]
     if not sound or (sound[0][0] < -LARGEST).any() or (sound[0][1] > LARGEST).any():
         raise _refusal(f"should be {FORMS}, with low ≤ high, within ±{LARGEST}")
-    if len(sound) > 1 and not np.array_equal(*sound):
+    if len(sound) > 1 and not np.array_equal(sound[0], sound[1]):
         as_sides, as_pairs = (f'{{"low": {a.tolist()}, "high": {b.tolist()}}}' for a, b in sound)
         raise _refusal(
             f"can be read in two ways at n=2: write {as_pairs} for a pair for each variable, "
