@@ -13,17 +13,16 @@ import pandas as pd
 from scipy import stats
 
 from herdlab.analysis import summary
+from herdlab.analysis.columns import LEVEL, PUBLISHED, at_published_level, classes, of_class
 from herdlab.analysis.published import OTHER_INSTANCE, Source, rounding
 from herdlab.analysis.statistics import ALPHA
 from herdlab.experiments.storage.results import Results
 
 MATCHES, DIFFERS, CANNOT_TELL, TOO_FEW_RUNS = "matches", "differs", "cannot tell", "too few runs"
-LEVEL, PUBLISHED = "(level)", "(published)"
 LOWEST_LEVEL = 0.9  # the range of 20 runs holds a 21st with probability 19/21, and no more
 FEWEST_RUNS_FOR_A_MEAN = 6
 UNLIKE_DEVIATIONS = 2  # as a factor
 PLATEAU = 1 / 3  # the share of a column that has one value
-FEWEST_FOR_A_LEVEL = 3  # algorithms
 
 
 class Interval(NamedTuple):
@@ -95,51 +94,11 @@ def on_plateau(values: np.ndarray, source: Source, cell: tuple[str, str]) -> boo
     return bool(float(printed) in values and (column == printed).mean() >= PLATEAU)
 
 
-def instance_columns(results: Results, source: Source, problem: str) -> pd.DataFrame:
-    """A column like the published one for each instance of a class, with the published one last.
-
-    Its level is the geometric mean of the algorithms whose published value is a median. The
-    table is empty if too few of them ran with the source's settings.
-    """
-    alike = [
-        a
-        for (a, p), why in source.obstacles(results).items()
-        if (p, why[0]) == (problem, OTHER_INSTANCE)
-    ]
-    repeats = pd.Series({label: source.algorithms[label]["runs"] for label in alike}, dtype=int)
-    if (repeats > 1).sum() < FEWEST_FOR_A_LEVEL:
-        return pd.DataFrame()
-    runs = results.runs[results.runs.problem == problem]
-    place = runs.groupby(["algorithm", "instance"]).cumcount()
-    runs = runs[
-        place < runs.algorithm.map(repeats)
-    ]  # no more than stand behind the published value
-    table = runs.groupby(["algorithm", "instance"], sort=False).value.median().unstack().loc[alike]
-    table[PUBLISHED] = [float(source.cell(label, problem)["value"]) for label in alike]
-    table.loc[LEVEL] = stats.gmean(table[repeats > 1])
-    return table
-
-
-def _at_published_level(results: Results, source: Source) -> dict[tuple[str, str], np.ndarray]:
-    """For the cells of classes, each instance's value once its column has the published level."""
-    scaled: dict[tuple[str, str], np.ndarray] = {}
-    for problem in classes(results, source):
-        if not (table := instance_columns(results, source, problem)).empty:
-            table *= table.loc[LEVEL, PUBLISHED] / table.loc[LEVEL]
-            rows = table.drop(index=LEVEL, columns=PUBLISHED).iterrows()
-            scaled |= {(str(label), problem): row.to_numpy() for label, row in rows}
-    return scaled
-
-
-def classes(results: Results, source: Source) -> list[str]:
-    return [p for p in results.problems if p in source.problems and summary.is_class(results, p)]
-
-
 def levels(results: Results, source: Source) -> pd.DataFrame:
     """For each class: could the level of the published column be that of one of our instances?"""
     rows = []
     for problem in classes(results, source):
-        if not (table := instance_columns(results, source, problem)).empty:
+        if not (table := of_class(results, source, problem)).empty:
             ours, published = table.loc[LEVEL].drop(PUBLISHED), table.loc[LEVEL, PUBLISHED]
             interval = predict_median(ours.to_numpy(), runs=1)
             rows.append(
@@ -162,7 +121,7 @@ def compare(results: Results, source: Source) -> pd.DataFrame:
     In a class of instances, the published value is taken as that of one more instance.
     """
     samples, estimates = summary.samples(results), summary.grid(results, source.statistic)
-    obstacles, scaled = source.obstacles(results), _at_published_level(results, source)
+    obstacles, scaled = source.obstacles(results), at_published_level(results, source)
     obstacles |= dict.fromkeys(scaled, ("", ""))
     strict = ALPHA / max(sum(not obstacle for obstacle, _ in obstacles.values()), 1)
     rows = []

@@ -8,6 +8,7 @@ import pandas as pd
 
 from herdlab.analysis import agreement, summary, tables, verdicts
 from herdlab.analysis.agreement import CANNOT_TELL, DIFFERS, MATCHES
+from herdlab.analysis.columns import classes
 from herdlab.analysis.notation import html, html_numbers, number
 from herdlab.analysis.pages import blocks
 from herdlab.analysis.pages.blocks import Cell, Finding, Html, listing, note, table, text
@@ -154,7 +155,7 @@ def side_by_side(page: Page) -> Html:
         page.source.statistic,
         LEGEND,
     )
-    if agreement.classes(page.results, page.source):
+    if classes(page.results, page.source):
         caption += " Each instance's column is first scaled to the level of the published one."
     unlike = page.cells.remark[page.cells.verdict == OTHER_SETTINGS]
     if changed := set(", ".join(unlike).split(", ")) - {""}:
