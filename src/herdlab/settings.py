@@ -122,7 +122,7 @@ def check(kind: Kind, algorithm: Algorithm, settings: Settings) -> None:
         if settings.encoding:
             raise ParameterError(f"{name} searches reals: leave encoding out", "encoding")
         remedy = {
-            "reals": "add encoding: {name: gray, bits: 16}, or use ga or pso",
+            "reals": "add encoding: {name: gray, bits: 16}, or use hea_real, ga or pso",
             "bits": "use an algorithm for bits, such as ga or hea",
         }[kind]
         raise ParameterError(

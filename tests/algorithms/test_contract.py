@@ -72,7 +72,11 @@ def test_a_seed_decides_the_run_and_probes_do_not(name, kind):
 def test_increments_padding_and_the_sense_change_nothing(name, kind, on_bits, n, mask):
     problem = herdlab.problem(on_bits if kind == "bits" else "rastrigin", n=n)
     opposite = herdlab.problem(
-        lambda x: -problem(x), n=problem.n, maximize=not problem.maximize, bounds=problem.bounds
+        lambda x: -problem(x),
+        n=problem.n,
+        maximize=not problem.maximize,
+        bounds=problem.bounds,
+        noisy=False,
     )
     a, b = (herdlab.optimize(p, name, budget=1500, mask=mask) for p in (problem, opposite))
     assert np.array_equal(a.x, b.x)

@@ -1,0 +1,183 @@
+"""The search distribution of an active CMA-ES, and its update (Hansen's tutorial of 2016).
+
+A point is m + σ·zU, in units of the box's sides, so the covariance matrix is σ²·UᵀU. The update is
+made where the samples z live, in which that matrix starts as the identity. About every n samples,
+its Cholesky factor moves into U. So there is no eigendecomposition, and a sample takes n² steps.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from herdlab.algorithms.parts.blocks import LANES, Blocks, clear, combined, dot, mix, scale
+from herdlab.algorithms.parts.elementary import exp, log
+from herdlab.core.arrays import aligned, copy
+from herdlab.core.kernel import kernel
+from herdlab.core.simd import element, load, sqrt, store
+from herdlab.core.struct import Struct
+
+
+@dataclass(frozen=True)
+class Rates:
+    """Factors on the standard settings."""
+
+    covariance: float = 1
+    damping: float = 1
+    stride: float = 1  # on the step of the mean
+    balanced: bool = False  # the samples of a generation sum to about 0
+
+
+@kernel
+def _fill_logarithms(weights: np.ndarray) -> None:
+    for k in range(len(weights)):
+        weights[k] = log((len(weights) + 1) / (2 * k + 2))
+
+
+class Gaussian(Struct):
+    blocks: Blocks
+    weights: np.ndarray  # by rank; those of the worse half are negative
+    parents: int
+    variance: float  # of a coordinate of `step`, under a random ranking
+    step_rate: float  # c_σ
+    damping: float  # d_σ
+    path_rate: float  # c_c
+    rank_one_rate: float  # c_1
+    rank_mu_rate: float  # c_μ
+    stride: float  # c_m
+    weight_sum: float
+    period: int  # generations between two changes of U
+
+    mean: np.ndarray
+    sigma: float
+    shape: np.ndarray  # U
+    deviations: np.ndarray  # of each variable, over σ
+    covariance: np.ndarray  # of z
+    factor: np.ndarray  # its latest Cholesky factor
+    inverse: np.ndarray  # of that
+    step_path: np.ndarray
+    path: np.ndarray
+    warmth: float  # the share of its final variance that `step_path` has reached
+    step: np.ndarray  # of the mean, as a z
+    growth: float  # the latest factor on σ
+    ranked: np.ndarray  # the samples by rank, and then `path`
+    weighted: np.ndarray  # the same, each times its share of the covariance
+    offset: np.ndarray
+
+    def __init__(self, blocks: Blocks, sigma: float, size: int, rates: Rates) -> None:
+        n, block, weights = blocks.n, min(blocks.width, blocks.n), np.zeros(size)
+        _fill_logarithms(weights)
+        parents = size // 2
+        good, bad = weights[:parents], weights[parents:]
+        good /= math.fsum(good)
+        bad /= -math.fsum(bad)
+        mu, bad_mu = 1 / math.fsum(good * good), 1 / math.fsum(bad * bad)
+        c_1 = rates.covariance * 2 / ((n + 1.3) * (block + 1.3) + mu)
+        c_mu = rates.covariance * 2 * (mu + 1 / mu - 1.75) / ((n + 2) * (block + 2) + mu)
+        c_mu = min(c_mu, 1 - c_1)
+        bad *= min(1 + c_1 / c_mu, 1 + 2 * bad_mu / (mu + 2), (1 - c_1 - c_mu) / (block * c_mu))
+        c_sigma = (mu + 2) / (n + mu + 3)
+        damping = 1 + c_sigma + 2 * max(math.sqrt((mu - 1) / (n + 1)) - 1, 0)
+        super().__init__(
+            blocks=blocks,
+            weights=aligned(weights, np.float32),
+            parents=parents,
+            variance=1 / mu - rates.balanced * (1 - 1 / mu) / (size - 1),
+            step_rate=c_sigma,
+            damping=rates.damping * damping,
+            path_rate=(4 + mu / n) / (n + 4 + 2 * mu / n),
+            rank_one_rate=c_1,
+            rank_mu_rate=c_mu,
+            stride=rates.stride,
+            weight_sum=math.fsum(weights),
+            period=max(block // size, 1),
+            mean=blocks.vector(float),
+            sigma=sigma,
+            growth=1,
+            shape=blocks.matrix(1, float),
+            deviations=blocks.vector(float),
+            covariance=blocks.matrix(1),
+            factor=blocks.matrix(),
+            inverse=blocks.matrix(),
+            step_path=blocks.vector(),
+            path=blocks.vector(),
+            step=blocks.vector(),
+            ranked=blocks.vectors(size + 1),
+            weighted=blocks.vectors(size + 1),
+            offset=blocks.vector(float),
+        )
+        self.deviations[:n] = 1
+
+    def inherit(self, other: "Gaussian") -> None:
+        """Go on from another one, wider, so that differences show above the noise."""
+        self.mean[:], self.shape[:], self.deviations[:] = other.mean, other.shape, other.deviations
+        self.sigma = min(4 * other.sigma, 0.2 / other.deviations.max())
+
+    @kernel
+    def locate(self, z: np.ndarray) -> None:
+        """Leave z·U in `offset`."""
+        self.blocks.multiply(self.offset, z, self.shape, True)
+
+    @kernel
+    def learn(self, samples: np.ndarray, order: np.ndarray) -> None:
+        """Find `step`, and adapt all but the mean and σ, which the caller moves by it."""
+        n, size, ranked, step = self.blocks.n, len(self.weights), self.ranked, self.step
+        for k in range(size):
+            copy(ranked[k], samples[order[k]])
+        for j in range(0, len(step), LANES):
+            store(step, j, combined(self.weights, 0, 1, ranked, j, self.parents))
+
+        c_sigma, c_c = self.step_rate, self.path_rate
+        mix(self.step_path, 1 - c_sigma, sqrt(c_sigma * (2 - c_sigma) / self.variance), step)
+        self.warmth += c_sigma * (2 - c_sigma) * (1 - self.warmth)
+        expected = sqrt(float(n)) * (1 - 1 / (4 * n) + 1 / (21 * n * n))
+        length = sqrt(dot(self.step_path, self.step_path)) / expected
+        self.growth = exp(max(min(c_sigma / self.damping * (length - 1), 1.0), -1.0))
+        steady = length < (1.4 + 2 / (n + 1)) * sqrt(self.warmth)  # or else σ is far too small
+        mix(self.path, 1 - c_c, steady * sqrt(c_c * (2 - c_c) / self.variance), step)
+        scale(step, self.stride)
+
+        copy(ranked[size], self.path)
+        copy(self.weighted, ranked)
+        scale(self.weighted[size], self.rank_one_rate)
+        for k in range(size):
+            share = self.rank_mu_rate * self.weights[k]
+            if share < 0:
+                share *= n / (dot(ranked[k], ranked[k]) + 1e-20)
+            scale(self.weighted[k], share)
+        lost = self.rank_one_rate * (1 - (not steady) * c_c * (2 - c_c))
+        self.renew_covariance(1 - lost - self.rank_mu_rate * self.weight_sum)
+
+    @kernel
+    def renew_covariance(self, kept: float) -> None:
+        blocks, ranked, covariance = self.blocks, self.ranked, self.covariance
+        width = blocks.width
+        for i in range(blocks.n):
+            first = element(blocks.firsts, i)
+            for j in range((i - first) // LANES * LANES, width, LANES):  # it is symmetric
+                news = combined(self.weighted, i, blocks.length, ranked, first + j, len(ranked))
+                store(
+                    covariance, i * width + j, kept * load(covariance, i * width + j, LANES) + news
+                )
+
+    @kernel
+    def reshape(self) -> None:
+        """Move what the covariance of z has learned into U, so that it is the identity again."""
+        blocks, shape, deviations = self.blocks, self.shape, self.deviations
+        blocks.factor(self.factor, self.covariance)
+        blocks.invert(self.inverse, self.factor)
+        blocks.compose(shape, self.factor, shape)
+        clear(self.covariance)
+        blocks.add_identity(self.covariance, 1.0)
+        copy(self.ranked[0], self.path)
+        blocks.multiply(self.path, self.ranked[0], self.inverse, True)
+
+        scale(shape, self.sigma)  # or else the two could drift apart without bound
+        self.sigma = 1.0
+        clear(deviations)
+        for i in range(blocks.n):
+            for j in range(0, blocks.width, LANES):
+                part, at = load(shape, i * blocks.width + j, LANES), element(blocks.firsts, i) + j
+                store(deviations, at, load(deviations, at, LANES) + part * part)
+        for j in range(0, len(deviations), LANES):
+            store(deviations, j, sqrt(load(deviations, j, LANES)))

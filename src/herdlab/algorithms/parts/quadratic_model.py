@@ -1,0 +1,223 @@
+"""A quadratic fitted to the latest values, which proposes one point a generation.
+
+The model is c + g·z + ½·zᵀHz, of the loss (minus the score). It lives where the samples z do, and
+moves with the distribution. It is fitted by Kaczmarz's method, one point at a time, in n² steps.
+"""
+
+import math
+
+import numpy as np
+
+from herdlab.algorithms.parts.blocks import LANES, Blocks, clear, dot, mix, scale
+from herdlab.algorithms.parts.elementary import exp, log
+from herdlab.algorithms.parts.gaussian import Gaussian
+from herdlab.core.arrays import copy
+from herdlab.core.kernel import kernel
+from herdlab.core.random import Random
+from herdlab.core.simd import load, splat, sqrt, store, total
+from herdlab.core.struct import Struct
+
+MEMORY = 6  # points kept, for each variable of a block
+REPLAYS = 7  # corrections for each new point
+RELAXATION = 1.3  # of a correction
+LEVEL_SHARE, SLOPE_SHARE = 0.05, 0.75  # of a correction, that c and g take; times n² and n
+SHAPING = 0.3  # how far a faultless H changes the covariance
+REACH = 1.25  # of a proposal, over √n
+ITERATIONS = 8  # of conjugate gradients
+FAR = 1e6  # a point or an error beyond this says nothing about the present
+
+
+class NoModel(Struct):
+    proposals: int  # points that it adds to a generation
+
+    @kernel
+    def propose(self, z: np.ndarray) -> None:
+        pass
+
+    @kernel
+    def learn(self, samples: np.ndarray, scores: np.ndarray, gaussian: Gaussian) -> None:
+        pass
+
+    @kernel
+    def advise(self, gaussian: Gaussian) -> None:
+        pass
+
+    @kernel
+    def reshape(self, gaussian: Gaussian) -> None:
+        pass
+
+
+class QuadraticModel(NoModel):
+    blocks: Blocks
+    random: Random
+    unit: float  # of g and H, since losses may exceed float32
+    level: float  # c
+    slope: np.ndarray  # g
+    curvature: np.ndarray  # H
+    error: float  # the share of new losses' variance that it fails to predict
+    points: np.ndarray
+    losses: np.ndarray
+    count: int  # points so far
+    image: np.ndarray
+    residual: np.ndarray
+    direction: np.ndarray
+
+    def __init__(self, blocks: Blocks, random: Random, size: int) -> None:
+        memory = max(MEMORY * min(blocks.width, blocks.n), size)
+        super().__init__(
+            proposals=1,
+            blocks=blocks,
+            random=random,
+            error=1,
+            slope=blocks.vector(),
+            curvature=blocks.matrix(),
+            points=blocks.vectors(memory),
+            losses=np.zeros(memory),
+            image=blocks.vector(),
+            residual=blocks.vector(),
+            direction=blocks.vector(),
+        )
+
+    @kernel
+    def predict(self, z: np.ndarray) -> float:
+        """The model less c, in units."""
+        self.blocks.multiply(self.image, z, self.curvature, False)
+        mix(self.image, 0.5, 1.0, self.slope)
+        return dot(self.image, z)
+
+    @kernel
+    def learn(self, samples: np.ndarray, scores: np.ndarray, gaussian: Gaussian) -> None:
+        """Fit a generation, and follow the distribution's coming step."""
+        memory, size = len(self.losses), len(samples)
+        for k in range(size):
+            place = (self.count + k) % memory
+            copy(self.points[place], samples[k])
+            self.losses[place] = -scores[k]
+        self.count += size
+        if self.calibrate(samples[: size - self.proposals], scores):
+            known = min(self.count, memory)
+            for replay in range(size * REPLAYS - 1, -1, -1):  # the new points last
+                place = (
+                    self.random.below(known)
+                    if replay >= size
+                    else (self.count - 1 - replay) % memory
+                )
+                self.correct(self.points[place], self.losses[place])
+        if self.won(scores[:size]):  # then the optimum is about as near as the proposal was
+            distance = sqrt(dot(samples[size - 1], samples[size - 1]) / self.blocks.n)
+            gaussian.growth *= exp(0.4 * log(min(0.1 + 2 * distance / REACH, 1.0)))
+        self.follow(gaussian.step, gaussian.growth)
+
+    @kernel
+    def won(self, scores: np.ndarray) -> bool:
+        """Whether the last score, the proposal's, is the best."""
+        beaten = 0
+        for score in scores:
+            beaten += score < scores[-1]
+        return beaten == len(scores) - 1
+
+    @kernel
+    def calibrate(self, samples: np.ndarray, scores: np.ndarray) -> bool:
+        """Judge the model on new samples, and take their spread as the unit, if they have one."""
+        low, high = math.inf, -math.inf
+        for k in range(len(samples)):
+            if abs(scores[k]) < 1e300:
+                low, high = min(low, -scores[k]), max(high, -scores[k])
+        unit = high - low
+        if not unit > 1e-300:
+            return False
+        count = y = p = yy = py = pp = 0.0  # sums of losses and predictions, each in its own unit
+        for k in range(len(samples)):
+            if abs(scores[k]) < 1e300:
+                loss, predicted = (-scores[k] - low) / unit, self.predict(samples[k])
+                count, y, p = count + 1, y + loss, p + predicted
+                yy, py, pp = yy + loss * loss, py + predicted * loss, pp + predicted * predicted
+        yy, py, pp = yy - y * y / count, py - p * y / count, pp - p * p / count
+        factor = self.unit / unit
+        if not 0 < factor * factor * pp <= 2 * yy:  # it is empty, or promises far too much
+            factor = sqrt(2 * yy / pp) if 1e-20 < pp < 1e30 else 0.0
+            self.level = low + unit * (y - factor * p) / count
+        if factor:
+            scale(self.slope, factor)
+            scale(self.curvature, factor)
+        else:
+            clear(self.slope)
+            clear(self.curvature)
+        error = 1 + factor * (factor * pp - 2 * py) / yy if factor else 1.0
+        self.error, self.unit = sqrt(self.error * sqrt(self.error * max(error, 1e-9))), unit
+        return True
+
+    @kernel
+    def correct(self, z: np.ndarray, loss: float) -> None:
+        """The least change that makes the model right at z, overdone a little."""
+        n, squares = self.blocks.n, dot(z, z)
+        error = (loss - self.level) * (1 / self.unit) - self.predict(z)
+        if squares < FAR and abs(error) < FAR:
+            level, slope = LEVEL_SHARE * n * n, SLOPE_SHARE * n
+            change = error * (RELAXATION / (level + squares * (slope + squares / 2)))
+            self.level += change * level * self.unit
+            mix(self.slope, 1.0, change * slope, z)
+            self.blocks.add_outer(self.curvature, change, z)
+
+    @kernel
+    def follow(self, step: np.ndarray, growth: float) -> None:
+        """Change to coordinates u, where z = step + growth·u."""
+        self.level += self.unit * self.predict(step)
+        mix(self.slope, -growth, 2 * growth, self.image)  # `predict` left g + ½·H·step there
+        scale(self.curvature, growth * growth)
+        for k in range(min(self.count, len(self.losses))):
+            mix(self.points[k], 1 / growth, -1 / growth, step)
+
+    @kernel
+    def advise(self, gaussian: Gaussian) -> None:
+        """Narrow the distribution where H is steep and widen it elsewhere, as far as H is sound."""
+        curvature, squares = self.curvature, splat(np.float32(0), LANES)
+        for j in range(0, curvature.size, LANES):
+            squares += load(curvature, j, LANES) * load(curvature, j, LANES)
+        if 1e-30 < total(squares) < 1e30:
+            rate = SHAPING / (1 + 2 * self.error) / sqrt(float(total(squares)))
+            for j in range(0, curvature.size, LANES):
+                narrowed = load(gaussian.covariance, j, LANES) - rate * load(curvature, j, LANES)
+                store(gaussian.covariance, j, narrowed)
+            mean = self.blocks.trace(curvature) / self.blocks.n
+            self.blocks.add_identity(gaussian.covariance, rate * mean)
+
+    @kernel
+    def reshape(self, gaussian: Gaussian) -> None:
+        """Change to coordinates u, where z = u·factor."""
+        blocks, factor, image = self.blocks, gaussian.factor, self.image
+        blocks.compose(self.curvature, factor, self.curvature)
+        blocks.transpose(self.curvature)
+        blocks.compose(self.curvature, factor, self.curvature)
+        for i in range(blocks.n):
+            self.slope[i] = dot(factor[i], self.slope[blocks.firsts[i] :])
+        for k in range(min(self.count, len(self.losses))):
+            blocks.multiply(image, self.points[k], gaussian.inverse, True)
+            copy(self.points[k], image)
+
+    @kernel
+    def propose(self, z: np.ndarray) -> None:
+        """Its minimum within reach, by Steihaug's conjugate gradients."""
+        residual, direction, image = self.residual, self.direction, self.image
+        clear(z)
+        copy(residual, self.slope)
+        clear(direction)
+        squares = before = dot(residual, residual)
+        for _ in range(min(ITERATIONS, self.blocks.n)):
+            if not 1e-24 < squares < 1e24:
+                break
+            mix(direction, squares / before, -1.0, residual)
+            self.blocks.multiply(image, direction, self.curvature, False)
+            bend, along, length = (
+                dot(direction, image),
+                dot(z, direction),
+                dot(direction, direction),
+            )
+            room = max(REACH * REACH * self.blocks.n - dot(z, z), 0.0)
+            farthest = (sqrt(along * along + length * room) - along) / length
+            if not squares < farthest * bend:
+                mix(z, 1.0, farthest if farthest < 1e20 else 0.0, direction)
+                break
+            mix(z, 1.0, squares / bend, direction)
+            mix(residual, 1.0, squares / bend, image)
+            before, squares = squares, dot(residual, residual)
