@@ -205,7 +205,8 @@ class Run:
         if evaluator.failures >= tally.evaluations:
             first = dispatcher and dispatcher.first_failure
             raise ValueError(f"every evaluation failed, the first with {first or 'NaN'}")
-        self._searched.checked(tally.best)
+        if not self.algorithm.built_in:
+            self._searched.checked(tally.best)
         budget, seen = self.settings.budget, tally.sense * tally.best_score
         count = self._fresh_samples(budget if budget and not evaluator.timer else tally.evaluations)
         fresh = evaluator.resample(min(count, budget - tally.evaluations) if budget else count)
@@ -213,7 +214,7 @@ class Run:
         assert result
         if tally.problem.has_increments() and not self.problem.noisy:
             full = fresh[0] if fresh else evaluator.in_full(tally.best)
-            if increments.differ(full, seen, result.trace[:, 1]):
+            if full != seen and increments.differ(full, seen, result.trace[:, 1]):
                 raise ValueError(f"the problem's try_flip gave {seen}, but evaluate {full}")
             return _rounded_to(full, result, tally.sense)
         if not fresh:

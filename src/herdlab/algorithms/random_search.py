@@ -2,11 +2,13 @@ from typing import ClassVar
 
 import numpy as np
 
+from herdlab.core.arrays import aligned
 from herdlab.core.component import Algorithm
 from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.kernel import kernel
 from herdlab.core.random import Random
+from herdlab.core.simd import load, store, where
 from herdlab.core.struct import Struct
 from herdlab.core.tally import Tally
 
@@ -19,8 +21,14 @@ class RandomSearch(Algorithm):
     def search(self, evaluator: Evaluator) -> None:
         n, space = evaluator.n, Cube()
         if evaluator.bounds:
-            space = Box(low=np.array(evaluator.bounds[0]), high=np.array(evaluator.bounds[1]))
-        points = evaluator.new_points(min(evaluator.batch_size, 2**24 // n + 1))
+            space = Box(
+                low=aligned(evaluator.bounds[0], float), high=aligned(evaluator.bounds[1], float)
+            )
+        # Even alone it draws several at once, as many as stay in the CPU's cache.
+        count = (
+            min(evaluator.batch_size, 2**24 // n + 1) if evaluator.batch_size > 1 else 1 + 1024 // n
+        )
+        points = evaluator.new_points(count)
         sample(evaluator.tally, space, points, n, evaluator.generation_limit)
 
     def estimated_cost(self, n: int) -> SearchCost:
@@ -41,15 +49,20 @@ class Box(Cube):
     def draw(self, x: np.ndarray, random: Random) -> None:
         low, high = self.low, self.high
         for i in range(len(x)):
-            x[i] = min(low[i] + random.uniform() * (high[i] - low[i]), high[i])
+            store(x, i, random.uniform())
+        for i in range(0, len(x), 8):  # the padding of all three is zeros
+            start, end = load(low, i, 8), load(high, i, 8)
+            here = start + load(x, i, 8) * (end - start)
+            store(x, i, where(end < here, end, here))
 
 
 @kernel
 def sample(tally: Tally, space: Cube, points: np.ndarray, n: int, generations: int) -> None:
+    random = tally.random
     while tally.running:
         count = min(len(points), generations - tally.generations)
         for k in range(count):
-            space.draw(points[k][:n], tally.random)
+            space.draw(points[k][:n], random)
         tally.announce(points[:count])
         for k in range(count):
             tally.score_in_place(points[k][:n])

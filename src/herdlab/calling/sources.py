@@ -72,6 +72,7 @@ class InProcess(Source):
     def replay(self, number: int, notes: dict[str, Any]) -> None:
         if "reseeded" in notes:
             self._reseeded = [g for g in self._global if g.name in notes["reseeded"]]
+            reseed(() if self._shared else self._global, self._seed, number)
         elif number == 1:  # it was made by a worker, which seeds them all
             self._reseeded = list(self._global)
         for generator in self._followed:
@@ -91,10 +92,12 @@ class InProcess(Source):
         if self._followed:
             self._states = after = self._read_states()
             moved = {name: now for name, now in after.items() if not same_state(now, before[name])}
-            notes: dict[str, Any] = {"states": moved} if moved else {}
+            notes: dict[str, Any] = {}
             if number <= WATCHED_CALLS:
                 notes["reseeded"] = [generator.name for generator in self._reseeded]
-            self.notes = notes
+                for generator in self._global:  # `replay` seeds these as the call did
+                    moved.pop(generator.name, None)
+            self.notes = notes | ({"states": moved} if moved else {})
         yield slice(None), outcome
 
     def _read_states(self) -> dict[str, Any]:
@@ -110,7 +113,7 @@ class InProcess(Source):
             return self._function.values(points, (self._seed, number))
 
     def _watched_values(self, points: np.ndarray, number: int) -> list[float]:
-        with preserved(self._global):
+        with preserved(self._global if self._shared else ()):
             reseed(self._global, self._seed, number)
             before = [(g, g.get_state()) for g in self._global if g not in self._reseeded]
             try:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from herdlab.core import events
-from herdlab.core.arrays import aligned, padded, zeros
+from herdlab.core.arrays import padded, zeros
 from herdlab.core.clock import Timer
 from herdlab.core.limits import UNLIMITED
 from herdlab.core.objective import POINT_TYPES, Link, Objective, shown
@@ -97,7 +97,7 @@ class Evaluator:
             sd=sd,
             span=span,
             noise=Random(seed, "noise") if self.noisy else self.random,
-            leader=objective.new_point(),
+            leader=objective.new_point() if self.noisy else np.zeros(0, POINT_TYPES[self.kind]),
             leader_sample=math.nan,
         )
 
@@ -339,7 +339,9 @@ def _walls(objective: Objective, leaves_box: bool) -> tuple[np.ndarray, np.ndarr
         return np.zeros(0), np.zeros(0)
     low, high = objective.bounds
     slack = 1e300 if leaves_box else 2.0**-50 * np.maximum(-low, high)
-    return aligned(low - slack, float), aligned(high + slack, float)
+    walls = zeros((2, padded(objective.n, 8)), float)
+    walls[:, : objective.n] = low - slack, high + slack
+    return walls[0, : objective.n], walls[1, : objective.n]
 
 
 def _ignore(*_: int) -> None:

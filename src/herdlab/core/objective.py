@@ -17,7 +17,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, NamedTuple
 
-import numba
 import numpy as np
 from numba import types
 
@@ -31,6 +30,7 @@ from herdlab.core.variables import Variables
 
 Kind = Literal["bits", "reals"]
 POINT_TYPES = {"bits": np.uint8, "reals": np.float64}
+KERNEL_TYPES = {"bits": types.uint8[::1], "reals": types.float64[::1]}
 # Users get bits as wide integers: as uint8, 2*x - 1 and -x.sum() would wrap around unnoticed.
 ARGUMENT_TYPES = {"bits": np.int64, "reals": np.float64}
 
@@ -147,8 +147,7 @@ class Link(Struct):
         _check_methods(state)
         self.problem: Any = compiled(state, objective.new_point())
         self.inner: Link | None = getattr(self.problem, "inner", None)  # of a transform
-        point = numba.from_dtype(np.dtype(POINT_TYPES[objective.kind]))[::1]
-        self.arguments = (self.problem._numba_type_, point)
+        self.arguments = (self.problem._numba_type_, KERNEL_TYPES[objective.kind])
         super().__init__(state_address=self.problem._address)
         self.evaluate_address = self._compile("evaluate")
 

@@ -9,7 +9,7 @@ import random
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,26 @@ from numpy.random import bit_generator
 
 NUMBA_STATE_BYTES = 2516  # a position, 624 words, and a spare normal number
 
-_ENTROPY = random.Random()  # stands in for the system's, which `default_rng()` takes
+
+class _Entropy:
+    """Stands in for the system's, which `default_rng()` takes. It is quick to seed and to save."""
+
+    state = 0, 0  # a seed, and the draws since
+
+    def getrandbits(self, count: int) -> int:
+        self.state = self.state[0], self.state[1] + 1
+        return random.Random(str(self.state)).getrandbits(count)
+
+    def generator(self) -> "Generator":
+        def set_state(state: Any) -> None:
+            self.state = state[0], state[1]
+
+        return Generator(
+            "entropy", lambda seed: set_state((seed, 0)), lambda: self.state, set_state
+        )
+
+
+_ENTROPY = _Entropy()
 
 
 class Generator(NamedTuple):
@@ -56,11 +75,11 @@ def shared_objects(of_modules: bool = True) -> list[tuple[str, Any]]:
     """The generators of `random` and `numpy.random`, and those that users' files hold."""
     noted = getattr(sys.modules.get("herdlab.core.module_state"), "generators", [])
     own = {"random": vars(random)["_inst"], "numpy": vars(np.random.mtrand)["_rand"]}
-    return [*own.items(), ("entropy", _ENTROPY), *(noted if of_modules else [])]
+    return [*own.items(), *(noted if of_modules else [])]
 
 
 def python_generators(of_modules: bool = True) -> list[Generator]:
-    return [wrapped(*pair) for pair in shared_objects(of_modules)]
+    return [_ENTROPY.generator(), *(wrapped(*pair) for pair in shared_objects(of_modules))]
 
 
 def numba_generators() -> list[Generator]:
@@ -126,5 +145,6 @@ def seeded(seed: int | str) -> Iterator[None]:
         yield
 
 
+@lru_cache(256)
 def _first_seed(name: str, seed: int | str) -> int:
     return int.from_bytes(hashlib.sha256(f"{name} {seed!r}".encode()).digest()[:4])

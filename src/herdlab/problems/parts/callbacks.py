@@ -13,7 +13,7 @@ from numba.extending import is_jitted
 from herdlab.core.calls import call_python
 from herdlab.core.function import USUAL_NUMBERS, UserFunction, number
 from herdlab.core.kernel import kernel
-from herdlab.core.objective import ARGUMENT_TYPES, POINT_TYPES, Kind
+from herdlab.core.objective import ARGUMENT_TYPES, KERNEL_TYPES, Kind
 from herdlab.core.struct import Struct
 
 
@@ -116,8 +116,9 @@ def _compiled_call(code: Any, kind: Kind, dtype: type) -> type[PythonCall]:
             return self.through_python(x) if failed else value
 
     state = CompiledCall(UserFunction(code, dtype), 1)
-    point = numba.from_dtype(np.dtype(POINT_TYPES[kind]))[::1]
     with suppress(numba.TypingError):
-        cast(Any, CompiledCall.evaluate).address(numba.float64(state._numba_type_, point))
+        cast(Any, CompiledCall.evaluate).address(
+            numba.float64(state._numba_type_, KERNEL_TYPES[kind])
+        )
         return CompiledCall
     return PythonCall  # there it raises its own error, or has its result converted or refused
