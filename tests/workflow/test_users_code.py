@@ -184,6 +184,26 @@ def test_what_a_run_writes_itself_is_no_input(workspace):
     ]
 
 
+MEMO = """
+import json, pathlib
+
+def f(x):
+    file, key = pathlib.Path("memo.json"), str(x)
+    memo = json.loads(file.read_text())
+    if key not in memo:
+        file.write_text(json.dumps(memo | {key: int(x.sum())}))
+    return x.sum()
+"""
+
+
+def test_a_memo_on_disk_is_no_input_even_of_runs_that_only_read_it(workspace):
+    workspace.write("memo.py", MEMO)
+    workspace.write("memo.json", "{}")
+    workspace.experiment(experiment(["memo"], runs=20))  # of 16 points
+    assert workspace.computed(cores=1) == list(range(20))
+    assert "Nothing to be done" in workspace.snakemake()
+
+
 RANDOM = """
 import random
 import numpy as np

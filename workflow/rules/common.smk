@@ -83,7 +83,7 @@ onstart:
     PROJECT.begin()
     logger.addHandler(FAILURES)
     if Quietness.PROGRESS in (workflow.output_settings.quiet or ()):
-        logger.addHandler(Progress(PROJECT, workflow.dag.needrun_jobs()))
+        logger.addFilter(Progress(PROJECT, workflow.dag.needrun_jobs))
 
 
 onsuccess:
@@ -91,5 +91,5 @@ onsuccess:
 
 
 onerror:
-    if summary := FAILURES.summary():
+    if summary := FAILURES.summary({job.jobid for job in workflow.dag.needrun_jobs()}):
         logger.error(summary)

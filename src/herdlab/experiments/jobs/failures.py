@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ TAIL_BYTES = 4000
 
 
 class Failures(logging.Handler):
-    """Listens to Snakemake's log for the jobs whose last attempt failed."""
+    """Listens to Snakemake's log for the jobs that fail."""
 
     def __init__(self, project: Project) -> None:
         super().__init__()
@@ -25,16 +25,14 @@ class Failures(logging.Handler):
         self.jobs: dict[int, Any] = {}
 
     def emit(self, record: Any) -> None:
-        event = getattr(record, "event", None)
-        if event == "job_error":
+        if getattr(record, "event", None) == "job_error":
             self.jobs[record.jobid] = record
-        elif event == "job_finished":
-            self.jobs.pop(record.job_id, None)
 
-    def summary(self) -> str:
+    def summary(self, unfinished: Collection[int]) -> str:
+        """A job that is not among the `unfinished` has succeeded on a retry."""
         echoes: list[str] = []
         lines: list[str] = []
-        for record in self.jobs.values():
+        for record in (record for job, record in self.jobs.items() if job in unfinished):
             # Snakemake adds remarks to the name, such as "(check log file(s) for error details)".
             log = Path(re.sub(r"\.log \(.*", ".log", record.log[0])) if record.log else None
             end = _tail(log) if log else []

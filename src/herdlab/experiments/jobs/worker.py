@@ -46,6 +46,7 @@ class Worker:
         self.present = Present.in_job()
         self._loading_log = job_file.absolute().with_suffix(".observed")
         self._name = f"{job_file.parent.name}-{job_file.stem}"
+        self._code = " ".join(os.path.relpath(reference) for reference in self.references)
         self._built: tuple[Any, Objective] | None = None
         self._checked: set[str] = set()
         self._state_is_hidden = False
@@ -91,7 +92,8 @@ class Worker:
             with self._observing(unfinished.log):
                 computed = self._compute(cell, seed, unfinished.journal)
             seen = Observations([unfinished.log, self._loading_log], self.present)
-            self.present.note_products(seen.products())
+            updated = {f"{self._code}:{name}" for name in seen.updated()}
+            self.present.note_products(seen.products() | updated)
             self._store(cell, *computed, seen.dependencies() | self._parts_of_herdlab())
         self._state_is_hidden = seen.may_hide_state
         return None
@@ -136,7 +138,7 @@ class Worker:
             **fields,
             machine=_machine() | cell["libraries"],
             used=used,
-            origin=origin(),
+            origin=origin(self._code),
             trace=result.trace,
             records=result.records,
         )

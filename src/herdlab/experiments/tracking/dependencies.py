@@ -24,7 +24,10 @@ from herdlab.experiments.tracking.behaviour import behaviour_checksum
 Dependencies = dict[str, Any]
 
 PRODUCTS = Path("results/.store/products")
-"""The paths that runs have created, each ended by a zero byte. Listings count without them."""
+"""The paths that runs have created, each ended by a zero byte. Listings count without them.
+
+A file that some code keeps rewriting is entered as CODE:PATH. It is no input of that code's runs,
+even of those that happened only to read it."""
 VARIABLES = Path(".snakemake/herdlab/variables.json")
 """Those that Snakemake was started with. A job has others besides, which decide nothing."""
 _WORKFLOWS_OWN = {".snakemake", "downloads", "logs", "results"}
@@ -34,9 +37,9 @@ def environment() -> dict[str, str | None]:
     return {name: states.of_variable(value) for name, value in os.environ.items()}
 
 
-def origin() -> dict[str, Any]:
-    """Where and when a result is made, for `Present.changed`."""
-    return {"host": value_checksum(platform.node())[:16], "time": time.time_ns()}
+def origin(code: str = "") -> dict[str, Any]:
+    """Where, when and by which of the users' code a result is made, for `Present.changed`."""
+    return {"host": value_checksum(platform.node())[:16], "time": time.time_ns(), "code": code}
 
 
 def package_state(name: str) -> str | None:
@@ -106,6 +109,8 @@ class Present:
             if states.changed_at(place) < made["time"]:
                 return True
         if kind == "file":
+            if f"{made['code']}:{name}" in self._products:
+                return True
             return {state, now} == {None, states.FOLDER} and name in self._products
         differing = {str(path.parent / entry) for entry in ({*state} ^ {*now}) - {"__pycache__"}}
         return not differing - self._products - _WORKFLOWS_OWN

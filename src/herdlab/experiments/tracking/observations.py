@@ -38,6 +38,8 @@ class Observations:
             ):
                 self._written.add(Path(details[0]))  # it is a program's answer
         self._written.update(self._rewritten_by_programs())
+        absent = {Path(name) for name, state, *_ in self._events["named"] if state is None}
+        self._created.update(absent & self._written)
         self._created.update(self._created_by_programs(started))
 
     @property
@@ -54,6 +56,12 @@ class Observations:
         """The paths that it created and that are still there, without their contents."""
         outermost = (path for path in self._created if self._created.isdisjoint(path.parents))
         return {self._name(path) for path in outermost if path.exists()}
+
+    def updated(self) -> set[str]:
+        """The files that it has read and then rewritten, as a memo of its evaluations would be."""
+        read = {Path(name) for name, state, *_ in self._events["read"] if state}
+        rewritten = {Path(name) for name, existed in self._events["wrote"] if existed}
+        return {self._name(path) for path in read & rewritten if path.is_file()}
 
     def dependencies(self) -> Dependencies:
         """Each with the state that was seen first, so that an edit during the run shows."""
