@@ -48,6 +48,7 @@ def _instructions(cell: Cell, read: Experiment) -> dict[str, Any]:
         "algorithm": algorithm,
         "problem": problem,
         "settings": cell.settings.model_dump(mode="json"),
+        "kind": "bits" if cell.settings.encoding else cell.problem.model.kind,
         "references": references,
         "workers": (cell.problem.workers or read.workers) if is_function else 1,
         "inputs": {str(file.absolute()): state for file, state in inputs.items()},

@@ -36,9 +36,15 @@ def work(job_file: Path, threads: int) -> bool:
     return not ledger.causes
 
 
-def _supervise(ledger: Ledger, task: Callable[[], None]) -> None:
+def _supervise(
+    ledger: Ledger, task: Callable[[], None], prepare: Callable[[int], None] = lambda cell: None
+) -> None:
     """Do the task in one child after another, until no run is left."""
-    while any(ledger.pending()):
+    is_first = True
+    while upcoming := next(ledger.pending(), None):
+        if not is_first:
+            prepare(upcoming[0])
+        is_first = False
         _flush()
         if not (child := os.fork()):
             task()
@@ -63,7 +69,9 @@ def _load_and_run(worker: Worker, ledger: Ledger) -> None:
         return None
     if loading.wrote_files or _resources() != before:
         return _run_while_clean(worker, ledger)  # a fork would share these, or lack them
-    _supervise(ledger, lambda: _run_while_clean(worker, ledger))  # spares loading the files again
+    # Forking from here spares importing the files again.
+    loading.dependencies()  # looks up the packages' versions once for all children
+    _supervise(ledger, lambda: _run_while_clean(worker, ledger), prepare=worker.warm_up)
     _exit(0)
 
 

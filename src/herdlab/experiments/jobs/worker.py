@@ -1,12 +1,13 @@
 """Makes one run at a time, and stores it with what it used. It imports as little as it can."""
 
+import gc
 import json
 import os
 import platform
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,7 @@ class Worker:
         self._name = f"{job_file.parent.name}-{job_file.stem}"
         self._code = " ".join(os.path.relpath(reference) for reference in self.references)
         self._built: tuple[Any, Objective] | None = None
+        self._warm: set[tuple[str, str]] = set()
         self._checked: set[str] = set()
         self._state_is_hidden = False
         # numba would do these at its first call: in each child, and on the first run's time.
@@ -72,6 +74,19 @@ class Worker:
                 chosen = chosen if Path.cwd() == self.present.project else Path.cwd()
         os.chdir(chosen)
         return Observations([self._loading_log], self.present)
+
+    def warm_up(self, number: int) -> None:
+        """Load what herdlab needs for a cell, so that the processes forked from this need not."""
+        cell = self.cells[number]
+        name, kind = cell["algorithm"]["name"], cell["kind"]
+        if not is_reference(name) and (name, kind) not in self._warm:
+            self._warm.add((name, kind))
+            bounds = (0, 1) if kind == "reals" else None
+            stand_in = catalog.problem(np.sum, n=8, maximize=True, bounds=bounds)
+            with suppress(ValueError):  # not every algorithm runs on its defaults
+                run.optimize(stand_in, name, budget=2)
+        self._parts_of_herdlab()
+        gc.freeze()
 
     def watch_state(self) -> Callable[[], bool]:
         """A test of whether users' code has certainly left this process as it is now."""
