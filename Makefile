@@ -10,7 +10,7 @@ all: setup
 setup: .venv/installed
 
 test: .venv/installed-dev
-	.venv/bin/python -m pytest
+	.venv/bin/python -m pytest --numprocesses auto --dist worksteal
 
 $(VENV):
 	$(PYTHON) -m venv --clear .venv
