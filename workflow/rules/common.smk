@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from snakemake.settings.enums import Quietness
 
+from herdlab.analysis.pages.site import closing_words
 from herdlab.analysis.steps import TABLE_FILES, Steps
 from herdlab.experiments.jobs.failures import Failures
 from herdlab.experiments.jobs.progress import Progress
@@ -88,6 +89,9 @@ onstart:
 
 onsuccess:
     STEPS.link_pages()
+    asked = [job.wildcards.page for job in workflow.dag.jobs if job.rule.name == "render_page"]
+    if words := closing_words(Path("results"), asked):
+        logger.info(f"\n{words}\n")
 
 
 onerror:

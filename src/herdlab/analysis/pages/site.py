@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import textwrap
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -33,6 +34,14 @@ def add(folder: Path, body: str, summary: str) -> None:
 def link_one(folder: Path) -> None:
     """Write a page's index.html."""
     _write(folder, _pages(folder.parent), outdated=())
+
+
+def closing_words(results: Path, names: Collection[str]) -> str:
+    """For the terminal: what the report has found, if it is among the pages, and where they are."""
+    pages = {name: page for name, page in _pages(results).items() if name in names}
+    first = re.search(r"<p\b.*?</p>", pages[REPORT]["summary"], re.S) if REPORT in pages else None
+    found = [textwrap.fill(Markup(first[0]).striptags(), 100), ""] if first else []
+    return "\n".join([*found, *(f"Open {results / name / 'index.html'}" for name in pages)])
 
 
 def marked(results: Path) -> list[str]:

@@ -63,7 +63,10 @@ class Failures(logging.Handler):
             seeds[number, cause].append(seed)
         for (number, cause), failed in seeds.items():
             listed = ", ".join(map(str, failed[:5])) + ", …" * (len(failed) > 5)
-            yield f"{cells[number]['label']}, seed{'s' * (len(failed) > 1)} {listed}: {cause}"
+            cell, plural = cells[number], "s" * (len(failed) > 1)
+            untried = ledger.gave_up(number) and (number, cell["seeds"][-1]) not in causes
+            remark = " (so the later seeds were not tried)" * untried
+            yield f"{cell['label']}, seed{plural} {listed}: {cause}{remark}"
 
 
 def _tail(log: Path) -> list[str]:

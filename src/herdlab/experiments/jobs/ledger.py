@@ -23,9 +23,11 @@ class Ledger:
 
     def pending(self) -> Iterator[Turn]:
         for turn in self.turns:
-            hopeless = self._failures[turn[0]] >= GIVE_UP_AFTER and not self._successes[turn[0]]
-            if turn not in self._ended and not hopeless:
+            if turn not in self._ended and not self.gave_up(turn[0]):
                 yield turn
+
+    def gave_up(self, cell: int) -> bool:
+        return self._failures[cell] >= GIVE_UP_AFTER and not self._successes[cell]
 
     def note(self, event: str, turn: Turn, cause: str = "") -> None:
         """`event` is started, finished or failed."""

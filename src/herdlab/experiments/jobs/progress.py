@@ -34,6 +34,7 @@ class Progress(logging.Filter):
 
     def filter(self, record: logging.LogRecord) -> bool:
         if not str(record.msg).startswith(_CHATTER):
+            self.bar.clear()  # so that the message has a line of its own
             return True
         left = sum(self.costs.get(job, 0) for job in list(self.unfinished()))
         self.bar.update(self.bar.total - left - self.bar.n)
