@@ -20,7 +20,7 @@ from herdlab.core.function import NotANumber
 from herdlab.core.objective import Objective
 from herdlab.problems.parts.callbacks import PythonCall
 
-CHEAP_SECONDS = 5e-4  # a call; below it, a journal would cost more than a tenth of the run
+CHEAP_SECONDS = 5e-4  # a call; below it, a journal would slow the run noticeably
 CHEAP_CALLS = 30  # that it takes to tell
 TIMED_INTERVAL = 64  # calls between two looks at the clock, as a function may suddenly slow down
 

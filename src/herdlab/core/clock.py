@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from numba.core import event
 
+from herdlab.core.limits import UNLIMITED
+
 REVISIONS = 100  # of the estimate, evenly spread over the time
 
 
@@ -40,7 +42,9 @@ class Timer:
         self.recorded: dict[int, int] = {}  # an earlier attempt's budgets, by evaluation
         self.replayed_until = 0
         self.record: Callable[[int, int], None] | None = None
-        self._times, self._counts = [0.0], [0]
+        self.due_at = UNLIMITED  # evaluations; too low an estimate must not be followed for long
+        self._times: list[float] = []
+        self._counts: list[int] = []
 
     def seconds_left(self, evaluations: int) -> float:
         """For the search, which should end where another evaluation would overshoot more."""
@@ -55,13 +59,19 @@ class Timer:
         elapsed, left = self.clock.seconds(), self.seconds_left(evaluations)
         if left <= 0:
             return self.decide(evaluations, evaluations)
-        if elapsed < self._times[-1] + self.seconds / REVISIONS:
+        recent = self._times and elapsed < self._times[-1] + self.seconds / REVISIONS
+        if recent and evaluations < self.due_at:
             return None
-        since = bisect(self._times, elapsed / 2) - 1  # speeds change, so the early part is left out
-        rate = (evaluations - self._counts[since]) / (elapsed - self._times[since])
         self._times.append(elapsed)
         self._counts.append(evaluations)
-        return self.decide(evaluations, evaluations + 1 + int(rate * left))
+        # Setting up takes long and speeds change, so the speed is that of the later half.
+        since = max(bisect(self._times, elapsed / 2) - 1, 0)
+        if elapsed <= self._times[since]:
+            return None
+        rate = (evaluations - self._counts[since]) / (elapsed - self._times[since])
+        budget = evaluations + 1 + int(rate * left)
+        self.due_at = evaluations + budget // REVISIONS + 1
+        return self.decide(evaluations, budget)
 
     def decide(self, evaluations: int, budget: int) -> int:
         if self.record:

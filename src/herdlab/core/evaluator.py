@@ -276,6 +276,7 @@ class Evaluator:
         if not self.timer or not tally.running or evaluations >= tally.budget:
             return
         if budget := self.timer.revise(evaluations, may_decide=not awaited):
+            tally.attend_at_evaluation = min(tally.attend_at_evaluation, self.timer.due_at)
             self._revise(budget)
 
     def _revise(self, budget: int) -> None:
