@@ -137,7 +137,7 @@ class Run:
         if self._parallel and self.workers:
             from herdlab.calling.workers import Workers  # here, as loky is slow to import
 
-            return Workers(self.workers, function, self.seed, self.settings.on_failure == "worst")
+            return Workers(self.workers, function, self.seed)
         return self.source or InProcess(function, self.seed, not self.algorithm.built_in)
 
     def _transformed(self, objective: Objective) -> Objective:

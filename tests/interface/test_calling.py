@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 
 import loky
 import numpy as np
@@ -231,6 +231,36 @@ def test_an_algorithm_with_one_point_at_a_time_says_so(pool, recwarn):
         herdlab.optimize(problem, "annealing", budget=60, workers=pool)
 
 
+def test_a_workers_error_arrives_as_itself_with_its_traceback():
+    class Odd(Exception):
+        pass
+
+    def failing(x):
+        if x[0] > 1.5:
+            raise Odd("too far")
+        return x @ x
+
+    with pytest.raises(Odd, match="too far") as raised:
+        herdlab.optimize(herdlab.problem(failing, **BOX), "pso", budget=99, workers=2)
+    assert "in failing" in str(raised.value.__cause__)
+
+
+def test_a_worker_that_dies_ends_the_run_with_its_best():
+    problem = herdlab.problem(lambda x: os._exit(1) if x @ x < 0.1 else x @ x, **BOX)
+    with pytest.raises(BrokenExecutor) as raised:
+        herdlab.optimize(problem, "pso", budget=9999, workers=2, on_failure="worst")
+    assert raised.value.result.value < 2
+
+
+def test_ctrl_c_ends_workers_that_are_busy():
+    before, run = set(psutil.Process().children(recursive=True)), os.getpid()
+    problem = herdlab.problem(lambda x: os.kill(run, signal.SIGINT) or time.sleep(999), **BOX)
+    with pytest.raises(KeyboardInterrupt):
+        herdlab.optimize(problem, "pso", population=1, budget=9, workers=2)
+    left = set(psutil.Process().children(recursive=True)) - before
+    assert all("resource_tracker" in " ".join(child.cmdline()) for child in left)
+
+
 def fragile(x):
     return 1 / 0 if x[0] > 1.5 else math.nan if x[1] > 1.5 else None if x[2] > 1.5 else x @ x
 
@@ -306,7 +336,7 @@ def test_a_kill_costs_only_the_evaluations_in_flight(workers, tmp_path):
         with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
             while calls.read_text().count("\n") < moment and process.poll() is None:
                 time.sleep(0.002)
-            children = psutil.Process(process.pid).children()
+            children = psutil.Process(process.pid).children(recursive=True)
             process.send_signal(signal.SIGKILL)
         psutil.wait_procs(children, timeout=3)
         assert all(not c.is_running() or c.status() == psutil.STATUS_ZOMBIE for c in children)

@@ -2,14 +2,16 @@
 
 import os
 import pickle
-import signal
-import threading
-import time
+import traceback
+from contextlib import suppress
+from importlib import import_module
+from typing import NamedTuple
 
 import numpy as np
 
 from herdlab.calling.fingerprint import held_generators
 from herdlab.core.function import UserFunction
+from herdlab.core.pickling import dumps
 from herdlab.core.seeding import (
     Generator,
     numba_generators,
@@ -23,20 +25,47 @@ KEPT = 4  # functions, in a worker that serves several runs
 # By the token of their run: the functions of this process's own runs, and those sent to it.
 OWN: dict[tuple[str, int], UserFunction] = {}
 _RECEIVED: dict[str, tuple[UserFunction, list[Generator]]] = {}
+_PREPARED: dict[str, bytes] = {}
+
+
+class Failure(NamedTuple):
+    """The function's exception in a form that travels, which not every exception does."""
+
+    pickled: bytes | None
+    summary: str
+    trace: str
+
+    def exception(self) -> Exception:
+        error: Exception = RuntimeError(self.summary)
+        with suppress(Exception):
+            error = pickle.loads(self.pickled or b"")
+        error.__cause__ = WorkerTraceback(self.trace)
+        return error
+
+
+class WorkerTraceback(Exception):
+    pass
+
+
+def prepare(token: str, pickled: bytes) -> None:
+    """Before workers are forked: hand them the function, and import what all of them would."""
+    _PREPARED[token] = pickled
+    if any(name in pickled for name in (b"numba", b"herdlab_user", b"herdlab.core.objective")):
+        import_module("herdlab.catalog")
 
 
 def evaluate(
-    token: str, pickled: bytes | None, points: np.ndarray, seed: int, number: int, tolerant: bool
-) -> list[float] | str | None:
-    """The values, or a tolerated error as text, or None to ask for the pickled function.
+    token: str, pickled: bytes | None, points: np.ndarray, seed: int, number: int
+) -> list[float] | Exception | Failure | None:
+    """The values, or the function's error, or None to ask for the pickled function.
 
     A function may hold much data, so it is sent only to workers that lack it.
     """
     # A thread of the run's own process shares its generators, and must leave them alone.
     if function := OWN.get((token, os.getpid())):
-        return _values(function, points, seed, number, tolerant)
+        return _values(function, points, seed, number)
     if not (received := _RECEIVED.get(token)):
-        if pickled is None:
+        if not (pickled := pickled or _PREPARED.get(token)):
             return None
         for old in list(_RECEIVED)[:-KEPT]:
             _RECEIVED.pop(old, None)
@@ -46,27 +75,22 @@ def evaluate(
     function, held = received
     with seedable_entropy():
         reseed(held + python_generators() + numba_generators(), seed, number)
-        return _values(function, points, seed, number, tolerant)
+        outcome = _values(function, points, seed, number)
+    return _failure(outcome) if isinstance(outcome, Exception) else outcome
 
 
 def _values(
-    function: UserFunction, points: np.ndarray, seed: int, number: int, tolerant: bool
-) -> list[float] | str:
+    function: UserFunction, points: np.ndarray, seed: int, number: int
+) -> list[float] | Exception:
     try:
         return function.values(points, (seed, number))
     except Exception as error:
-        if not tolerant:
-            raise
-        return f"{type(error).__name__}: {error}"  # not every exception survives pickling
+        return error
 
 
-def serve(parent: int) -> None:
-    """Prepare a worker of herdlab's own pool: Ctrl-C is the parent's, and no orphan stays."""
-    signal.signal(signal.SIGINT, lambda *_: None)
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+def _failure(error: Exception) -> Failure:
+    pickled = None
+    with suppress(Exception):
+        pickled = dumps(error)
+    trace = "".join(traceback.format_exception(error))
+    return Failure(pickled, f"{type(error).__name__}: {error}", f"\n{trace}")

@@ -5,14 +5,14 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
-from functools import cached_property
+from functools import cached_property, partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
-import loky
 import numpy as np
 
 from herdlab.calling import task
+from herdlab.calling.pool import Pool
 from herdlab.calling.sources import Outcome, Source
 from herdlab.core.function import UserFunction
 from herdlab.core.pickling import dumps
@@ -21,19 +21,15 @@ GUESSED_WORKERS = 16  # of an executor, which does not tell
 
 
 class Workers(Source):
-    def __init__(
-        self, workers: int | Executor, function: UserFunction, seed: int, tolerant: bool
-    ) -> None:
-        self._function, self._seed, self._tolerant = function, seed, tolerant
+    def __init__(self, workers: int | Executor, function: UserFunction, seed: int) -> None:
+        self._function, self._seed = function, seed
         self._token, self._own = uuid.uuid4().hex, not isinstance(workers, Executor)
         self._count = GUESSED_WORKERS if isinstance(workers, Executor) else workers
         self.batch_size = self._count * (256 if function.vectorized else 8)
         self._running: dict[Future, slice] = {}
         self._executor: Any = workers
-        if self._own:  # a fresh pool has today's environment, and no state from another run
-            self._executor = loky.ProcessPoolExecutor(
-                self._count, initializer=task.serve, initargs=(os.getpid(),)
-            )
+        if self._own:
+            self._executor = Pool(self._count, partial(task.prepare, self._token, self._pickled))
         task.OWN[self._token, os.getpid()] = function
 
     @cached_property
@@ -54,13 +50,13 @@ class Workers(Source):
         finished: SimpleQueue[Future] = SimpleQueue()
 
         def submit(rows: slice, pickled: bytes | None = None) -> None:
-            job = points[rows].copy(), self._seed, numbers[rows.start], self._tolerant
+            job = points[rows].copy(), self._seed, numbers[rows.start]
             future = self._executor.submit(task.evaluate, self._token, pickled, *job)
             self._running[future] = rows
             future.add_done_callback(finished.put)
 
         while waiting or self._running:
-            # loky cannot take back what it has queued, so it gets no more than it can begin.
+            # herdlab's pool cannot take a job back, so it gets no more than it can begin.
             while waiting and not (self._own and len(self._running) >= self._count):
                 submit(waiting.popleft())
             try:
@@ -70,26 +66,20 @@ class Workers(Source):
             rows = self._running.pop(future)
             if future.cancelled():
                 continue
-            outcome = future.exception() or future.result()
-            if outcome is None:
+            if (outcome := future.result()) is None:
                 submit(rows, self._pickled)
                 continue
-            if isinstance(outcome, BaseException) and (
-                self._tolerant or not isinstance(outcome, Exception)
-            ):
-                raise outcome  # not the function's failure, but a worker's
-            yield rows, RuntimeError(outcome) if isinstance(outcome, str) else outcome
+            yield rows, outcome.exception() if isinstance(outcome, task.Failure) else outcome
             if give_up():
                 waiting.clear()
                 self._cancel()
 
     def _cancel(self) -> None:
         for future in self._running:
-            if not self._own:
-                future.cancel()
+            future.cancel()
 
     def close(self) -> None:
         task.OWN.pop((self._token, os.getpid()))
         self._cancel()
         if self._own:
-            self._executor.shutdown(kill_workers=bool(self._running))
+            self._executor.shutdown()
