@@ -167,6 +167,13 @@ def _instances(report: Report) -> list[Html]:
     if len(judged := agreement.judged(cells)):
         columns = _link("Other-instances", conjoined(judged.problem.unique()))
         told.append(text("On {}, judged by runs of their own, {}.", columns, count(judged)))
+        if many := report.pages.get(INSTANCES):
+            levels = agreement.levels(many.results, many.source)
+            if len(unlike := levels.problem[levels.verdict == DIFFERS]):
+                sentence = (
+                    " On {}, the published values as a whole are unlike those of our instances."
+                )
+                told[-1] += text(sentence, conjoined(unlike))
     if len(left := cells.drop(judged.index)):
         sentence = "The {} cells of {} are not compared, as our instances are not the paper's."
         columns = _link("Other-instances", conjoined(left.problem.unique()))

@@ -68,10 +68,8 @@ def plateaus(cells: pd.DataFrame) -> str:
     """A sentence on the matches that say little, or nothing if there is none."""
     if not (found := cells.plateau.sum()):
         return ""
-    return (
-        f" Of the matches, {found} {'is' if found == 1 else 'are'} on plateaus: values that many "
-        "algorithms reach, and that say little about a reading."
-    )
+    where = "is on a plateau: a value" if found == 1 else "are on plateaus: values"
+    return f" Of the matches, {found} {where} that many algorithms reach, which says little."
 
 
 def finding(page: Page, claim: str, algorithms: list[str] | None = None, link: str = "") -> Finding:
