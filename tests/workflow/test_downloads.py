@@ -57,7 +57,7 @@ def test_an_instance_is_downloaded_once(workspace, server):
     use(workspace, server)
     workspace.snakemake()
     use(workspace, server, runs=2)
-    assert workspace.computed() == ["1-1"]
+    assert workspace.computed() == [1]
     assert server.requests == ["/an%20instance.cnf.gz?a=1&b=2"]
     results = herdlab.load(workspace / "results/tiny")
     assert results.runs.value.tolist() == [2, 2]
@@ -71,7 +71,7 @@ def test_a_local_copy_serves_instead(workspace, server):
     workspace.write("instances/deep/an_instance.cnf.gz", "the right name, but other bytes")
     (workspace / "instances/deep/copy").write_bytes(INSTANCE)
     use(workspace, server)
-    assert workspace.computed() == ["0-0"]
+    assert workspace.computed() == [0]
     use(workspace, server, "path: instances/deep/copy")
     assert workspace.computed() == []
     use(workspace, server, "path: instances/deep/an_instance.cnf.gz")
