@@ -12,22 +12,23 @@ REVISIONS = 100  # of the estimate, evenly spread over the time
 
 
 class Clock(event.Listener):
-    """Wall time. Installed as a listener, it stands still while numba compiles or loads."""
+    """Installed as a listener, it stands still while numba compiles or loads."""
 
-    def __init__(self) -> None:
-        self.start = time.monotonic()
+    def __init__(self, now: Callable[[], float] | None = None) -> None:
+        self._now = now or time.monotonic
+        self.start = self._now()
         self._pauses: list[float] = []  # compilations nest
 
     def on_start(self, _: event.Event) -> None:
-        self._pauses.append(time.monotonic())
+        self._pauses.append(self._now())
 
     def on_end(self, _: event.Event) -> None:
         if len(self._pauses) == 1:
-            self.start += time.monotonic() - self._pauses[0]
+            self.start += self._now() - self._pauses[0]
         del self._pauses[-1:]
 
     def seconds(self) -> float:
-        return time.monotonic() - self.start
+        return self._now() - self.start
 
 
 class Timer:

@@ -21,6 +21,7 @@ from numba.core.registry import cpu_target
 from herdlab import catalog, run
 from herdlab.calling.journal import JournalError
 from herdlab.core import module_state, user_code
+from herdlab.core.clock import Clock
 from herdlab.core.objective import Objective
 from herdlab.core.sources import PACKAGE
 from herdlab.core.user_files import is_reference, load_reference
@@ -124,7 +125,7 @@ class Worker:
         algorithm = catalog.define_algorithm(named["name"], **named["arguments"])
         workers = self.threads if self.threads > 1 else None
         attempt = partial(run.run, objective, algorithm, settings, seed, workers=workers)
-        with event.install_listener("numba:compiler_lock", Stopwatch()) as stopwatch:
+        with event.install_listener("numba:compiler_lock", Clock(time.process_time)) as clock:
             try:
                 result = attempt(journal=journal, only_if_slow=True)
             except JournalError:
@@ -134,7 +135,7 @@ class Worker:
                 result = attempt(journal=journal, only_if_slow=True)
         facts = {"n": objective.n, "maximize": objective.maximize, "optimum": objective.optimum}
         facts["target"] = settings.target_value(objective)
-        return result, {"row": _row(seed, result), "seconds": stopwatch.seconds(), "problem": facts}
+        return result, {"row": _row(seed, result), "seconds": clock.seconds(), "problem": facts}
 
     def _objective(self, named: dict[str, Any]) -> Objective:
         """A user's is built for each run, as it may remember the one before."""
@@ -180,25 +181,6 @@ class Worker:
 
     def _observing(self, log: Path) -> AbstractContextManager[None]:
         return observer.observing(log, self.present.project, self.present.ignored)
-
-
-class Stopwatch(event.Listener):
-    """CPU time, paused while numba compiles or loads a kernel."""
-
-    def __init__(self) -> None:
-        self.start = time.process_time()
-        self.pauses: list[float] = []  # compilations nest
-
-    def on_start(self, _: event.Event) -> None:
-        self.pauses.append(time.process_time())
-
-    def on_end(self, _: event.Event) -> None:
-        since = self.pauses.pop()
-        if not self.pauses:
-            self.start += time.process_time() - since
-
-    def seconds(self) -> float:
-        return time.process_time() - self.start
 
 
 def _lasting_state() -> str | None:
