@@ -1,10 +1,12 @@
 title: HEA+ without each of its ingredients
 description: On the problems that HEA+ was tuned on, which differ from Table 1's in size and instance.
 budget: 200000
-runs: 20
+runs: 10
 mask: true
 algorithms:
   HEA+: {name: hea_plus}
+  no annealing: {name: hea_plus, anneal: 0}
+  no mirror: {name: hea_plus, mirror: 0}
   no polish: {name: hea_plus, polish: 0}
   coupled pull: {name: hea_plus, turnover: 1, pull: [0, 1]}
   no kick: {name: hea_plus, kick: 0}

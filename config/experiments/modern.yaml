@@ -1,7 +1,7 @@
 title: HEA+ beside today's baselines
 description: Table 1's functions under random masks. SA, PBIL and HEA have the paper's settings, and the others their defaults.
 budget: 200000
-runs: 20
+runs: 10
 mask: true
 algorithms:
   SA: {name: annealing, cooling: 1.05, acceptances: 50, initial_acceptance: 0.6, calibration: 100}

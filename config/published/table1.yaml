@@ -26,6 +26,7 @@ algorithms:
     settings: &fixed
       name: hea
       weights: closed_form
+      features: all
       herding: max
       permute: false
       pair_weight: 1

@@ -9,7 +9,7 @@ _HOMES = {
     "search": "ask_tell",
     "check": "core.increments",
     "Result": "result",
-    "herd": "algorithms.parts.herding",
+    "herd": "algorithms.parts.herds",
     "load": "experiments.storage.results",
     "Algorithm": "core.component",
     "Problem": "core.component",

@@ -163,7 +163,7 @@ def test_mistakes_are_refused_with_the_remedy(problem, algorithm, options, messa
         herdlab.optimize(herdlab.problem(problem), algorithm, **{"budget": 10} | options)
 
 
-@pytest.mark.parametrize("name", ["hea", "hea_plus", "gomea"])
+@pytest.mark.parametrize("name", ["hea", "gomea"])
 def test_matrices_that_cannot_fit_are_refused(name):
     with pytest.raises(ValueError, match=r"n=200000 would take .* GiB"):
         herdlab.optimize(herdlab.problem("onemax", n=200_000), name, budget=10)

@@ -4,6 +4,7 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
+from herdlab.algorithms.parts.sweeping import metropolis
 from herdlab.core.component import Algorithm, Count
 from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
@@ -88,16 +89,10 @@ def anneal(tally: Tally, x: np.ndarray, given: bool, schedule: Schedule) -> None
     tally.end_generation()
     while tally.running:
         tried = tally.try_flip(random.below(len(x)))
-        if tried >= score or _metropolis(schedule.beta * (score - tried), random.uniform()):
+        if tried >= score or metropolis(schedule.beta * (score - tried), random.uniform()):
             tally.commit()
             accepted += tried < score
             score = tried
             if accepted >= schedule.acceptances:
                 schedule.beta, accepted = schedule.beta * schedule.cooling, 0
         tally.end_generation()
-
-
-@kernel
-def _metropolis(cost: float, draw: float) -> bool:
-    """draw < exp(−cost). A bound on exp settles most rejections without it."""
-    return draw * (1 + cost * (1 + cost * (0.5 + cost * 0.125))) < 1 and draw < math.exp(-cost)

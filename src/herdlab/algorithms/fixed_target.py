@@ -4,7 +4,8 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from herdlab.algorithms.parts.herding import Herd, Variant, herding_cost
+from herdlab.algorithms.parts.herding import Herd, herding_cost
+from herdlab.algorithms.parts.variant import Variant
 from herdlab.core.component import Algorithm
 from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator

@@ -4,8 +4,10 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from herdlab.algorithms.parts.herding import Herd, Variant, herding_cost
+from herdlab.algorithms.parts.features import Choice, resolved
+from herdlab.algorithms.parts.herds import AnyHerd, herd_cost, new_herd
 from herdlab.algorithms.parts.population import Population, Selecting
+from herdlab.algorithms.parts.variant import Variant
 from herdlab.core.component import Algorithm
 from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
@@ -31,6 +33,11 @@ class Hea(Algorithm, Selecting, Variant):
         "closed_form",
         description="Δ = t·μ − ΣΦ(x) with the current μ, or the printed recursion Δ += μ − Φ(x).",
     )
+    features: Choice = Field(
+        "all",
+        description="Beside the bits: all pairs, none, random, band, declared, learned, "
+        "or index sets. See [Features](features.md).",
+    )
 
     probes: ClassVar = {
         "discrepancy": "‖target moment − the moment of all samples so far‖; "
@@ -47,14 +54,12 @@ class Hea(Algorithm, Selecting, Variant):
         return min(math.e / decay, 1.0), decay
 
     def estimated_cost(self, n: int) -> SearchCost:
-        seconds, size = herding_cost(n)
+        seconds, size = herd_cost(n, resolved(self.features))
         return SearchCost(seconds, size + 5 * self.population * n, generation=self.population)
 
     def search(self, evaluator: Evaluator) -> None:
-        herd = Herd(evaluator.n, self, evaluator.random, self.selection)
-        herd.aim_near(evaluator.start)
+        herd = new_herd(evaluator, self, resolved(self.features), self.selection)
         population, learning = Population(evaluator, self.population), np.zeros(2)
-        evaluator.watch(discrepancy=herd.discrepancy)
         evaluator.plan(
             lambda: np.copyto(learning, self.schedule(evaluator.horizon(self.population)))
         )
@@ -65,7 +70,7 @@ class Hea(Algorithm, Selecting, Variant):
 @kernel
 def evolve(
     tally: Tally,
-    herd: Herd,
+    herd: AnyHerd,
     population: Population,
     selection: int,
     learning: np.ndarray,

@@ -12,7 +12,8 @@ from herdlab.experiments.storage.results import Results
 
 OTHER_INSTANCE, OTHER_SETTINGS = "other instance", "other settings"
 # Results that were stored before these parameters existed ran with these values.
-LATER_PARAMETERS = {
+LATER_PARAMETERS: dict[str, Any] = {
+    "features": "all",
     "weights": "closed_form",
     "neighbourhood_best": "fresh",
     "coding": "offset",

@@ -53,6 +53,7 @@ class Evaluator:
         self.seed, self.noisy = seed, sd > 0 or span > 1 or bool(objective.noisy)
         self.start, self.timer, self.tolerant, self.failures = start, timer, tolerant, 0
         self.generation_limit = UNLIMITED if generations is None else generations + 1
+        self.interactions = objective.interactions  # an algorithm that reads them is grey-box
         self.random = Random(seed, "search")
         self.recorder = Recorder(record)
         self.batch_size = 1  # how many points are worth offering at once, where that is free

@@ -13,7 +13,7 @@ next multiple of 64, with at least one, and follow reals up to a multiple of 16.
 
 import pickle
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, NamedTuple
 
@@ -54,6 +54,7 @@ class Objective:
     built_in: bool = False  # none of a user's code takes part
     noisy: bool | None = None  # None: unknown, so a run evaluates its best point once more
     encode: Callable[[np.ndarray], np.ndarray] = np.copy  # the point that decodes nearest to x
+    interactions: Callable[[], Iterable[Iterable[int]]] | None = None  # the bits of each term
     _links: threading.local = field(default_factory=threading.local, init=False)
 
     @property

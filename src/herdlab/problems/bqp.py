@@ -36,4 +36,5 @@ class Bqp(Problem):
         np.fill_diagonal(b, a - sums)
         b *= 4
         states = dense(b, sums.sum() // 2 - a.sum(), GRID)
-        return Objective(self.n, True, states, cheap_flips=self.n // 16)
+        n = self.n
+        return Objective(n, True, states, cheap_flips=n // 16, interactions=lambda: [range(n)])

@@ -32,4 +32,6 @@ class MaxCut(FileOrMatrix):
         w = summable(weights)
         # An edge is cut by x_i + x_j − 2·x_i·x_j.
         terms = map(np.concatenate, ([i, j, i], [i, j, j], [w, w, -2 * w]))
-        return Objective(n, True, quadratic(n, *terms), cheap_flips=n // 16)
+        return Objective(
+            n, True, quadratic(n, *terms), cheap_flips=n // 16, interactions=lambda: np.c_[i, j]
+        )

@@ -50,4 +50,10 @@ class MaxSat(Problem):
         n, starts, literals, weights, hard = self.formula()
         costs = np.where(hard, math.fsum(weights) + 1, weights)
         states = clause_states(n, starts, literals, costs, hard)
-        return Objective(n, True, states, cheap_flips=n // 32)
+        return Objective(
+            n,
+            True,
+            states,
+            cheap_flips=n // 32,
+            interactions=lambda: np.split(abs(literals) - 1, starts[1:-1]),
+        )

@@ -64,7 +64,9 @@ class Nk(Problem):
         def new_state() -> Tables:
             return Tables(**instance, at=np.zeros(n, np.uint32), value=np.zeros(2, dtype))
 
-        return Objective(n, True, new_state, optimum=optimum, cheap_flips=n // 32)
+        return Objective(
+            n, True, new_state, optimum=optimum, cheap_flips=n // 32, interactions=lambda: sites
+        )
 
 
 class Tables(Struct):

@@ -1,5 +1,6 @@
 from typing import Literal, cast
 
+import numpy as np
 from pydantic import Field
 
 from herdlab.core.cost import FunctionCost
@@ -32,4 +33,6 @@ class Qubo(FileOrMatrix):
         n, rows, columns, weights = cast(Entries, entries)
         maximize = self.format in ("orlib", "mqlib") if self.maximize is None else self.maximize
         states = quadratic(n, rows, columns, summable(weights))
-        return Objective(n, maximize, states, cheap_flips=n // 16)
+        return Objective(
+            n, maximize, states, cheap_flips=n // 16, interactions=lambda: np.c_[rows, columns]
+        )

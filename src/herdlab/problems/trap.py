@@ -28,7 +28,14 @@ class Trap(Problem):
         return FunctionCost(self.n, 2e-10 * self.n, flip_seconds=4e-9)
 
     def build(self) -> Objective:
-        return Objective(self.n, True, lambda: Blocks(k=self.k), optimum=self.n)
+        n, k = self.n, self.k
+        return Objective(
+            n,
+            True,
+            lambda: Blocks(k=k),
+            optimum=n,
+            interactions=lambda: np.arange(n).reshape(-1, k),
+        )
 
 
 class Blocks(Struct):

@@ -16,6 +16,7 @@ def masked(objective: Objective, seed: int) -> Objective:
     mask = objective.new_point()
     mask[:] = random.uniforms(objective.n) < 0.5
     source = np.argsort(random.uniforms(objective.n), kind="stable").astype(np.uint32)
+    declared = objective.interactions
     return replace(
         objective,
         new_state=lambda: Masked(
@@ -28,6 +29,7 @@ def masked(objective: Objective, seed: int) -> Objective:
         ),
         decode=lambda x: objective.decode(x[..., source] ^ mask),
         encode=lambda x: (objective.encode(x) ^ mask)[np.argsort(source)],
+        interactions=declared and (lambda: (source[list(term)] for term in declared())),
     )
 
 

@@ -5,36 +5,25 @@ the value of an unset variable, in an offset on Δ (½ minimises ‖Δ − Φ(x)
 """
 
 import math
-from numbers import Integral
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-from pydantic import Field
 
 from herdlab.algorithms.parts.greedy import BLOCK, SET, SIGN, Greedy
 from herdlab.algorithms.parts.order import Order
 from herdlab.algorithms.parts.population import Population, chances_near
+from herdlab.algorithms.parts.variant import Variant
 from herdlab.algorithms.parts.weights import LANES, Lesson
 from herdlab.core.arrays import aligned, padded, zeros
 from herdlab.core.kernel import kernel
 from herdlab.core.limits import check_size
-from herdlab.core.parameters import Parameters
 from herdlab.core.random import Random
 from herdlab.core.simd import convert, load, store, where
 from herdlab.core.struct import Constant
 from herdlab.core.tally import Tally
 
-UNSET_AND_OFFSET = {"max": (0, 0.0), "min": (0, 0.5), "spin": (-1, 0.0)}
 UNROLLED_UP_TO = 128
 PAGE = 4096  # at other distances, the CPU mistakes loads from one matrix for stores to the other
-
-
-class Variant(Parameters):
-    herding: Literal["max", "min", "spin"] = Field(
-        "spin", description="On bits by inner product (max) or by norm (min), or on spins."
-    )
-    permute: bool = Field(True, description="Decide each sample's bits in a fresh random order.")
-    pair_weight: float = Field(1, ge=1e-3, le=1e3, description="How often a pair i < j counts.")
 
 
 class Herd(Greedy):
@@ -47,7 +36,7 @@ class Herd(Greedy):
     unsets: np.ndarray  # a sample with no variable set, padding and the constant 1 included
 
     def __init__(self, n: int, variant: Variant, random: Random, selection: int = 1) -> None:
-        unset, offset = UNSET_AND_OFFSET[variant.herding]
+        unset, offset = variant.unset, variant.offset
         rows, width = padded(n, BLOCK), padded(n, LANES)
         check_size(f"herding's matrices at n={n}", 2 * 4 * (rows + 1) * width)
         known_width = width if width <= UNROLLED_UP_TO else 0
@@ -162,28 +151,3 @@ class Herd(Greedy):
 def herding_cost(n: int) -> tuple[float, float]:
     """The seconds for a sample, and the bytes. Large matrices no longer fit the CPU's caches."""
     return 8e-8 + (1.2e-10 if n < 1500 else 2.5e-10) * n**2, 10 * n**2
-
-
-def herd(first: Any, second: Any, count: int, *, seed: int = 0, **variant: Any) -> np.ndarray:
-    """`count` rows of bits, herded towards the means `first` and the pair moments `second`.
-
-    The moments are of 0/1 variables, or of spins for `herding="spin"`. Of `second`, only the part
-    above the diagonal is read. `variant` takes `herding`, `permute` and `pair_weight`.
-    """
-    chosen, first, second = Variant.parse(**variant), np.asarray(first), np.asarray(second)
-    n, (unset, _) = first.size, UNSET_AND_OFFSET[chosen.herding]
-    if n == 0 or first.shape != (n,) or second.shape != (n, n):
-        raise ValueError("first should be n numbers, and second an n × n matrix")
-    second = np.triu(second, 1)
-    if not all(((unset <= moments) & (moments <= 1)).all() for moments in (first, second)):
-        raise ValueError(f"moments for {chosen.herding} herding should lie from {unset:g} to 1")
-    if not all(isinstance(number, Integral) and number >= 0 for number in (count, seed)):
-        raise ValueError(f"count={count!r} and seed={seed!r} should be whole numbers from 0")
-    state = Herd(n, chosen, Random(seed, "search"))
-    state.aim(first, second + second.T)
-    check_size("the samples", 8 * count * n)
-    points = zeros((count, padded(n, LANES)), np.uint8)
-    step = 2**27 // n**2 + 1  # a fraction of a second, so that Ctrl-C gets through
-    for start in range(0, count, step):
-        state.sample_rows(points[start : start + step])
-    return points[:, :n].astype(np.int64)
