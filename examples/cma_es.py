@@ -16,5 +16,5 @@ class CmaEs(herdlab.Algorithm):
         while evaluator.running and not strategy.stop():
             samples = strategy.ask()
             points = [(low + u * (high - low)).clip(low, high) for u in samples]
-            strategy.tell(samples, [-evaluator.score(x) for x in points])
+            strategy.tell(samples, list(-evaluator.score_all(points)))
             evaluator.end_generation()

@@ -1,8 +1,6 @@
 """The course of one run: set up the evaluator, search, confirm the best point, and report."""
 
 import math
-import statistics
-import warnings
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import ExitStack, suppress
@@ -18,11 +16,13 @@ from herdlab.calling.dispatch import Dispatcher
 from herdlab.calling.fingerprint import digest
 from herdlab.calling.journal import Journal
 from herdlab.calling.sources import InProcess, Source
+from herdlab.confirmation import fresh_samples, with_full_value, with_samples
 from herdlab.core import increments
 from herdlab.core.clock import Clock, Timer
 from herdlab.core.component import Algorithm
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.function import UserFunction
+from herdlab.core.limits import UNLIMITED
 from herdlab.core.objective import Objective
 from herdlab.core.parameters import ParameterError
 from herdlab.core.seeding import seeded
@@ -32,8 +32,6 @@ from herdlab.settings import Settings, check
 from herdlab.transforms.following import followed
 from herdlab.transforms.mask import masked
 from herdlab.transforms.shift import shifted
-
-FRESH_SHARE, MOST_FRESH = 0.05, 1000  # of a noisy function's evaluations, to measure its result
 
 
 @dataclass(eq=False)
@@ -149,8 +147,8 @@ class Run:
 
     def _new_evaluator(self, clock: Clock) -> Evaluator:
         settings, searched = self.settings, self._searched
-        budget = settings.budget
-        spared = min(self._fresh_samples(budget), budget - 1) if budget else 0
+        budget, samples = settings.budget, partial(fresh_samples, self.problem)
+        spared = min(samples(budget), budget - 1) if budget else 0
         if budget and self.problem.noisy:  # a large share, which schedules should not count on
             budget, spared = budget - spared, 0
         return Evaluator(
@@ -162,18 +160,12 @@ class Run:
             record=settings.record,
             progress=self.progress,
             start=None if self._start is None else searched.checked(searched.encode(self._start)),
-            timer=Timer(settings.seconds, clock, self._fresh_samples) if settings.seconds else None,
+            timer=Timer(settings.seconds, clock, samples) if settings.seconds else None,
             spared=spared,
             tolerant=settings.on_failure == "worst",
             leaves_box=self.algorithm.leaves_box,
             **(dict(settings.noise) if settings.noise else {}),
         )
-
-    def _fresh_samples(self, evaluations: int) -> int:
-        """How often the reported point is evaluated again, in a run of this size."""
-        if self.problem.noisy:
-            return min(max(int(FRESH_SHARE * evaluations), 2), MOST_FRESH)
-        return int(self.problem.noisy is None)
 
     def _identity(self, problem: Objective) -> dict[str, Any]:
         """What a journal must agree with. Probes and the handling of failures may change."""
@@ -207,43 +199,12 @@ class Run:
             raise ValueError(f"every evaluation failed, the first with {first or 'NaN'}")
         if not self.algorithm.built_in:
             self._searched.checked(tally.best)
-        budget, seen = self.settings.budget, tally.sense * tally.best_score
-        count = self._fresh_samples(budget if budget and not evaluator.timer else tally.evaluations)
-        fresh = evaluator.resample(min(count, budget - tally.evaluations) if budget else count)
-        result = self.so_far()
+        problem, budget = self.problem, self.settings.budget
+        size = budget if budget and not evaluator.timer else tally.evaluations
+        count = min(fresh_samples(problem, size), (budget or UNLIMITED) - tally.evaluations)
+        samples, result = evaluator.resample(count), self.so_far()
         assert result
-        if tally.problem.has_increments() and not self.problem.noisy:
-            full = fresh[0] if fresh else evaluator.in_full(tally.best)
-            if full != seen and increments.differ(full, seen, result.trace[:, 1]):
-                raise ValueError(f"the problem's try_flip gave {seen}, but evaluate {full}")
-            return _rounded_to(full, result, tally.sense)
-        if not fresh:
-            return result
-        if not self.problem.noisy:
-            if math.isclose(fresh[0], seen, rel_tol=increments.ROUNDING):
-                return _rounded_to(fresh[0], result, tally.sense)
-            warnings.warn(
-                f"the function is noisy: its best point gave {seen}, and then {fresh[0]}, which is "
-                "reported. With noisy=True, the search allows for that",
-                stacklevel=1,
-            )
-        spread = len(fresh) > 1 and all(map(math.isfinite, fresh))
-        value = statistics.mean(fresh)
-        return replace(
-            result,
-            value=value,
-            trace=np.vstack([result.trace, [result.evaluations, value]]),
-            standard_error=statistics.stdev(fresh) / math.sqrt(len(fresh)) if spread else None,
-            noisy=True,
-        )
-
-
-def _rounded_to(value: float, result: Result, sense: float) -> Result:
-    """Replace a value by one that differs by rounding, in the trace too."""
-    if value == result.value:
-        return result
-    trace = result.trace
-    first = len(trace) - 1  # of the last rows, which rounding alone sets apart
-    while first and 0 <= sense * (trace[first - 1, 1] - value) <= abs(value - result.value):
-        first -= 1
-    return replace(result, value=value, trace=np.vstack([trace[:first], [trace[first, 0], value]]))
+        if tally.problem.has_increments() and not problem.noisy:
+            full = samples[0] if samples else evaluator.in_full(tally.best)
+            return with_full_value(result, full, problem)
+        return with_samples(result, samples, problem)

@@ -14,6 +14,7 @@ LAYERS = [
     ["ask_tell"],
     ["run"],
     ["running"],
+    ["confirmation"],
     ["calling", "settings", "result"],
     ["catalog"],
     ["algorithms", "problems", "transforms"],

@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
+from types import SimpleNamespace
 
 import loky
 import numpy as np
@@ -18,7 +19,8 @@ import psutil
 import pytest
 
 import herdlab
-from herdlab import catalog
+from herdlab import catalog, run
+from herdlab.calling import dispatch
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*one point at a time", "ignore:.*is noisy")
 
@@ -406,14 +408,30 @@ def test_a_journal_survives_an_editor_and_names_its_damage(tmp_path):
     assert path.read_text() == "my notes"
 
 
-def test_the_workflow_keeps_a_journal_only_for_a_slow_function(tmp_path):
-    from herdlab import run
+@pytest.mark.parametrize(("seconds", "kept"), [(1e-5, False), (1e-3, True)])
+def test_the_workflow_keeps_a_journal_only_for_slow_calls(seconds, kept, tmp_path, monkeypatch):
+    spent = [0.0]
+    monkeypatch.setattr(dispatch, "time", SimpleNamespace(perf_counter=lambda: sum(spent)))
+    problem = herdlab.problem(lambda x: spent.append(seconds if spent[1:] else 9) or x @ x, **BOX)
+    arguments = problem, catalog.define_algorithm("pso"), run.Settings(budget=80), 0
+    result = run.run(*arguments, journal=tmp_path / "j", only_if_slow=True)
+    assert facts(result) == facts(run.run(*arguments))
+    assert (tmp_path / "j").exists() == kept
 
-    for pause, path in (0, tmp_path / "quick"), (0.001, tmp_path / "slow"):
-        problem = herdlab.problem(lambda x, pause=pause: (pause and time.sleep(pause)) or 1, **BOX)
-        arguments = problem, catalog.define_algorithm("pso"), run.Settings(budget=80), 0
-        assert run.run(*arguments, journal=path, only_if_slow=True).evaluations == 80
-        assert path.exists() == bool(pause)
+
+def test_the_callers_generators_are_its_own_during_a_search():
+    class Sampler(herdlab.Algorithm):
+        def search(self, evaluator):
+            evaluator.score(np.random.default_rng().integers(2, size=60))
+
+    def draws():
+        np.random.seed(1)
+        with herdlab.search(Sampler, n=60, maximize=True, budget=1) as search:
+            return search.ask().tolist(), np.random.rand(), np.random.default_rng().random()
+
+    first, second = draws(), draws()
+    assert first[:2] == second[:2] == (first[0], np.random.RandomState(1).rand())
+    assert first[2] != second[2]
 
 
 def test_a_search_refuses_bad_answers_and_goes_on():

@@ -59,6 +59,21 @@ def test_a_users_own_error_keeps_its_traceback(tmp_path):
         main(["run", f"{tmp_path}/f.py:f", "pbil", "-p", "n=3", "maximize=true"])
 
 
+def test_a_run_that_fails_prints_its_best_and_the_same_command_resumes(tmp_path, capsys):
+    (tmp_path / "f.py").write_text("def f(k, mode): return k if k < 9 else float('nan')")
+    words = ["run", f"{tmp_path}/f.py:f", "pso", "--budget", "200", "--journal", f"{tmp_path}/j"]
+    words += ["--start", "{k: 2, mode: b}", "--json", "-p", "maximize=true"]
+    words += ["variables={k: {low: 1, high: 9, integer: true}, mode: [a, b]}"]
+    assert main(words) == 2
+    printed = capsys.readouterr()
+    assert "NaN at evaluation" in printed.err
+    assert json.loads(printed.out)["value"] == json.loads(printed.out)["solution"]["k"] >= 2
+    assert main([*words, "--on-failure", "worst"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert (result["value"], result["evaluations"]) == (8, 200)
+    assert result["failures"] > 0
+
+
 def test_list_shows_parameters_and_defaults(capsys):
     assert main(["list"]) == 0
     text = capsys.readouterr().out

@@ -68,3 +68,13 @@ def test_the_python_examples_run():
     for code in blocks("README.md", "python") + blocks("docs/python.md", "python"):
         exec(code, names)
     assert names["result"].evaluations > 0
+
+
+def test_the_examples_for_slow_functions_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names, results = {"__name__": "example"}, []
+    for code in blocks("docs/slow-functions.md", "python"):
+        exec(code, names)
+        results.append(names["result"])
+    assert (results[0].x["depth"], results[0].x["mode"]) == (7, "b")
+    assert results[-1].x.sum() >= 1

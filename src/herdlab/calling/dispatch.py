@@ -9,6 +9,7 @@ import math
 import time
 import warnings
 from collections.abc import Callable, Sequence
+from statistics import fmean
 from typing import Any, cast
 
 import numpy as np
@@ -37,7 +38,8 @@ class Dispatcher:
         self._batch: tuple[Sequence[int], np.ndarray] = range(0), np.zeros(0)
         self._sign = 1  # of the journal's numbers
         self._failed, self._only_if_slow = False, False
-        self._calls, self._single_calls, self._seconds = 0, 0, 0.0
+        self._calls, self._single_calls = 0, 0
+        self._durations: list[float] = []
 
     def serve(self, evaluator: Evaluator, decode: Callable[[np.ndarray], np.ndarray]) -> None:
         """`decode` takes the algorithm's points back through the transforms."""
@@ -125,18 +127,16 @@ class Dispatcher:
             numbers, points = [numbers[row] for row in rows], points[rows]
         if not numbers:
             return
-        began = time.perf_counter()
+        seconds, began = 0.0, time.perf_counter()
         for done, outcome in self.source.outcomes(points, numbers, self._give_up):
-            self._seconds += (time.perf_counter() - began) * (self._calls > 0)  # not its imports
+            seconds += time.perf_counter() - began
             self._receive(numbers[done], points[done], outcome)
             began = time.perf_counter()
         self._calls += len(numbers)
         self._single_calls += len(numbers) == 1
         self._warn_if_single(at_least=10)
-        if self.journal and self._only_if_slow and self._calls >= CHEAP_CALLS:
-            self._only_if_slow = False
-            if self._seconds < CHEAP_SECONDS * self._calls:
-                self._drop_journal(self.journal)
+        if self._only_if_slow:
+            self._weigh_journal(seconds / len(numbers))
 
     def _receive(
         self, numbers: Sequence[int], points: np.ndarray, outcome: list[float] | Exception
@@ -186,8 +186,14 @@ class Dispatcher:
             if self.state.compiled:
                 self._evaluator.longest_interval = self._tally.budget
 
-    def _drop_journal(self, journal: Journal) -> None:
-        journal.discard()
+    def _weigh_journal(self, seconds: float) -> None:
+        """Drop the journal once calls prove cheap. A few slow ones may be imports, or chance."""
+        self._durations.append(seconds)
+        self._only_if_slow = len(self._durations) < CHEAP_CALLS
+        if self._only_if_slow or fmean(sorted(self._durations)[:-3]) >= CHEAP_SECONDS:
+            return
+        assert self.journal
+        self.journal.discard()
         self.journal = None
         self.source.take_notes(False)
         if self._evaluator.timer:

@@ -13,11 +13,12 @@ from herdlab.calling.fingerprint import held_generators
 from herdlab.core.function import UserFunction
 from herdlab.core.pickling import dumps
 from herdlab.core.seeding import (
+    ENTROPY,
     Generator,
     numba_generators,
+    preserved,
     python_generators,
     reseed,
-    seedable_entropy,
 )
 
 KEPT = 4  # functions, in a worker that serves several runs
@@ -73,7 +74,7 @@ def evaluate(
         # Each worker has a copy of the function's generators, and would repeat the others' draws.
         received = _RECEIVED[token] = function, held_generators(function.whole)
     function, held = received
-    with seedable_entropy():
+    with preserved([ENTROPY]):  # an executor's worker may have other work later
         reseed(held + python_generators() + numba_generators(), seed, number)
         outcome = _values(function, points, seed, number)
     return _failure(outcome) if isinstance(outcome, Exception) else outcome

@@ -9,6 +9,11 @@ from numba.core import event
 from herdlab.core.limits import UNLIMITED
 
 REVISIONS = 100  # of the estimate, evenly spread over the time
+PILOT_BUDGET = 1000
+
+
+class PilotOver(BaseException):
+    """The run now knows its speed, so a search that was planned without it begins again."""
 
 
 class Clock(event.Listener):
@@ -46,6 +51,33 @@ class Timer:
         self.due_at = UNLIMITED  # evaluations; too low an estimate must not be followed for long
         self._times: list[float] = []
         self._counts: list[int] = []
+        self._estimate: int | None = None
+        self._schedule: Callable[[], None] | None = None
+        self._planning, self._pilot_budget = False, PILOT_BUDGET
+        self.in_pilot = False
+
+    def budget(self) -> int:
+        """The estimate. Until there is one, schedules hold still and other uses make a pilot."""
+        if self._estimate or self._planning:
+            return self._estimate or UNLIMITED
+        self.in_pilot = True
+        return self._pilot_budget
+
+    def plan(self, schedule: Callable[[], None] | None) -> None:
+        self._schedule, self._planning = schedule, True
+        if schedule:
+            schedule()
+        self._planning = False
+
+    def end_pilot(self) -> None:
+        self.in_pilot, self._pilot_budget = False, 10 * self._pilot_budget
+
+    def follow(self, budget: int) -> None:
+        """Fit the search to a revised budget."""
+        self._estimate = budget
+        if self.in_pilot:
+            raise PilotOver
+        self.plan(self._schedule)
 
     def seconds_left(self, evaluations: int) -> float:
         """For the search, which should end where another evaluation would overshoot more."""

@@ -26,7 +26,7 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class Component(Parameters):
-    reserved: ClassVar[tuple[str, ...]] = ()  # names that no parameter may have
+    reserved_names: ClassVar[tuple[str, ...]] = ()  # names that no parameter may have
 
     @classmethod
     def __pydantic_init_subclass__(cls, **_: Any) -> None:
@@ -34,7 +34,7 @@ class Component(Parameters):
 
     @classmethod
     def _refuse_reserved_names(cls) -> None:
-        for name in cls.reserved:
+        for name in cls.reserved_names:
             if name in cls.model_fields:
                 raise ParameterError(
                     f"{cls.__name__} cannot have a parameter named {name!r}: herdlab reads that "
@@ -61,7 +61,7 @@ class Problem(Component):
     """The parameters of a problem. They are cheap; `build` makes the instance."""
 
     generator_parameters: ClassVar[tuple[str, ...]] = ()  # those that a file takes the place of
-    reserved = (*SETTINGS, *ENTRY_KEYS, "targets", "url", "sha256", "instances", "workers")
+    reserved_names = (*SETTINGS, *ENTRY_KEYS, "targets", "url", "sha256", "instances", "workers")
 
     @property
     def kind(self) -> Kind:
@@ -90,7 +90,7 @@ class Algorithm(Component):
     probes: ClassVar[dict[str, str]] = {}  # name and meaning
     leaves_box: ClassVar[bool] = False  # it may score reals outside the bounds
     scores_start: ClassVar[bool] = False  # its first point is `evaluator.start`, if there is one
-    reserved = (*SETTINGS, *ENTRY_KEYS, *RUN_KEYS, "encoding", "record")
+    reserved_names = (*SETTINGS, *ENTRY_KEYS, *RUN_KEYS, "encoding", "record")
 
     @abstractmethod
     def search(self, evaluator: Evaluator) -> None:

@@ -4,13 +4,14 @@ import ctypes
 import math
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from herdlab.core import events
 from herdlab.core.arrays import padded, zeros
-from herdlab.core.clock import Timer
+from herdlab.core.clock import PilotOver, Timer
 from herdlab.core.limits import UNLIMITED
 from herdlab.core.objective import POINT_TYPES, Link, Objective, shown
 from herdlab.core.probes import Recorder
@@ -20,11 +21,6 @@ from herdlab.core.tally import CURRENT, Finished, Tally
 ATTEND_SECONDS = 0.02
 TRACE_CHUNK = 256
 RESTART_FLIPS_EVERY = 2**16  # evaluations, at least; it keeps rounding errors from adding up
-PILOT_BUDGET = 1000
-
-
-class PilotOver(BaseException):
-    """A timed run now knows its speed, so a search that was planned without it begins again."""
 
 
 class Evaluator:
@@ -63,10 +59,6 @@ class Evaluator:
         self.longest_interval = UNLIMITED  # of evaluations between two looks at the clock
         self._objective, self._progress = objective, progress
         self._given_budget = budget or UNLIMITED
-        self._timed_budget: int | None = None
-        self._pilot_budget, self._needs_pilot = PILOT_BUDGET, False
-        self._plan: Callable[[], None] | None = None
-        self._planning = False
         self._trace: list[np.ndarray] = []
         self._restart_flips_at, self._announced_until = UNLIMITED, 0
         self._paced_at, self._paced_evaluations, self._shown_at = 0.0, 0, 0.0
@@ -109,10 +101,7 @@ class Evaluator:
     @property
     def budget(self) -> int:
         """The evaluations to plan with. In a timed run they are an estimate."""
-        if self.timer and not self._timed_budget and not self._planning:
-            self._needs_pilot = True
-            return min(self._given_budget, self._pilot_budget)
-        return min(self._given_budget, self._timed_budget or UNLIMITED)
+        return min(self._given_budget, self.timer.budget() if self.timer else UNLIMITED)
 
     def score(self, x: Any) -> float:
         """Evaluate `x`. Higher is better, whatever the problem's sense."""
@@ -139,9 +128,10 @@ class Evaluator:
 
     def plan(self, schedule: Callable[[], None]) -> None:
         """Call `schedule`, which reads `horizon`, now and whenever a timed run revises that."""
-        self._plan, self._planning = schedule, True
-        schedule()
-        self._planning = False
+        if self.timer:
+            self.timer.plan(schedule)
+        else:
+            schedule()
 
     def new_point(self) -> np.ndarray:
         return self._objective.new_point()
@@ -167,25 +157,22 @@ class Evaluator:
 
     def conduct(self, search: Callable[["Evaluator"], None], score_start: bool) -> None:
         """Let an algorithm search until a limit is reached."""
-        try:
+        with suppress(Finished):
             if score_start and self.start is not None:
                 self.tally.score(self.start)
-            while not self._search_once(search):
+            while self._was_pilot(search):
                 self.tally.generations, self.tally.attend_at_generation = 0, 1
                 self.recorder = Recorder(self.recorder.names)
-                self._pilot_budget *= 10
-        except Finished:
-            pass
         self.tally.running = False
 
-    def _search_once(self, search: Callable[["Evaluator"], None]) -> bool:
-        """Whether that was the search itself, not just a pilot of it."""
-        self._needs_pilot, before = False, self.tally.evaluations
-        try:
+    def _was_pilot(self, search: Callable[["Evaluator"], None]) -> bool:
+        before = self.tally.evaluations
+        with suppress(PilotOver):
             search(self)
-        except PilotOver:
+        if not (self.timer and self.timer.in_pilot):
             return False
-        return not (self._needs_pilot and self.running and self.tally.evaluations > before)
+        self.timer.end_pilot()
+        return self.running and self.tally.evaluations > before
 
     def time_is_up(self, uncounted: int) -> bool:
         timer, evaluations = self.timer, self.tally.evaluations + uncounted
@@ -226,7 +213,9 @@ class Evaluator:
         self.tally.running = self.tally.noisy = False
         self.tally.attend = id(_ignore)  # an algorithm may have kept the tally
         self.recorder.probes = {}
-        self.prefetch = self._plan = None
+        self.prefetch = None
+        if self.timer:
+            self.timer.plan(None)
         del self._callback
 
     def _attend(self, event: int, *details: int) -> None:
@@ -278,16 +267,10 @@ class Evaluator:
             return
         if budget := self.timer.revise(evaluations, may_decide=not awaited):
             tally.attend_at_evaluation = min(tally.attend_at_evaluation, self.timer.due_at)
-            self._revise(budget)
-
-    def _revise(self, budget: int) -> None:
-        self._timed_budget = budget
-        if budget <= self.tally.evaluations:
-            self.tally.running = False
-        elif self._needs_pilot:
-            raise PilotOver
-        elif self._plan:
-            self._plan()
+            if budget <= evaluations:
+                tally.running = False
+            else:
+                self.timer.follow(budget)
 
     def _announce(self, address: int, count: int, width: int) -> None:
         tally = self.tally

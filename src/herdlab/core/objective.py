@@ -57,6 +57,11 @@ class Objective:
     interactions: Callable[[], Iterable[Iterable[int]]] | None = None  # the bits of each term
     _links: threading.local = field(default_factory=threading.local, init=False)
 
+    def __post_init__(self) -> None:
+        if self.bounds is not None and not isinstance(self.bounds, Box):
+            sides = (np.broadcast_to(np.asarray(side, float), self.n) for side in self.bounds)
+            object.__setattr__(self, "bounds", Box(*sides))
+
     @property
     def function(self) -> UserFunction | None:
         """The user's function, if it is one, and not behind a transform."""

@@ -7,6 +7,7 @@ import ctypes
 import hashlib
 import random
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
@@ -18,27 +19,6 @@ from numpy.random import bit_generator
 NUMBA_STATE_BYTES = 2516  # a position, 624 words, and a spare normal number
 
 
-class _Entropy:
-    """Stands in for the system's, which `default_rng()` takes. It is quick to seed and to save."""
-
-    state = 0, 0  # a seed, and the draws since
-
-    def getrandbits(self, count: int) -> int:
-        self.state = self.state[0], self.state[1] + 1
-        return random.Random(str(self.state)).getrandbits(count)
-
-    def generator(self) -> "Generator":
-        def set_state(state: Any) -> None:
-            self.state = state[0], state[1]
-
-        return Generator(
-            "entropy", lambda seed: set_state((seed, 0)), lambda: self.state, set_state
-        )
-
-
-_ENTROPY = _Entropy()
-
-
 class Generator(NamedTuple):
     """One of any kind. `set_state` also takes a state that has been through JSON."""
 
@@ -46,6 +26,28 @@ class Generator(NamedTuple):
     seed: Callable[[int], Any]
     get_state: Callable[[], Any]
     set_state: Callable[[Any], Any]
+
+
+class _Entropy(threading.local):
+    """Where `default_rng()` takes its entropy from: the system, unless this thread has a seed."""
+
+    state: tuple[int, int] | None = None  # the seed, and the draws since
+
+    def getrandbits(self, count: int) -> int:
+        if self.state is None:
+            return random.SystemRandom().getrandbits(count)
+        self.state = self.state[0], self.state[1] + 1
+        return random.Random(str(self.state)).getrandbits(count)
+
+    def seed(self, seed: int) -> None:
+        vars(bit_generator)["randbits"], self.state = self.getrandbits, (seed, 0)
+
+    def set_state(self, state: Any) -> None:
+        self.state = state and (state[0], state[1])
+
+
+_entropy = _Entropy()
+ENTROPY = Generator("entropy", _entropy.seed, lambda: _entropy.state, _entropy.set_state)
 
 
 def wrapped(name: str, thing: Any) -> Generator:
@@ -79,7 +81,7 @@ def shared_objects(of_modules: bool = True) -> list[tuple[str, Any]]:
 
 
 def python_generators(of_modules: bool = True) -> list[Generator]:
-    return [_ENTROPY.generator(), *(wrapped(*pair) for pair in shared_objects(of_modules))]
+    return [ENTROPY, *(wrapped(*pair) for pair in shared_objects(of_modules))]
 
 
 def numba_generators() -> list[Generator]:
@@ -121,16 +123,6 @@ def preserved(generators: Iterable[Generator]) -> Iterator[None]:
 
 
 @contextmanager
-def seedable_entropy() -> Iterator[None]:
-    names = vars(bit_generator)
-    system, names["randbits"] = names["randbits"], _ENTROPY.getrandbits
-    try:
-        yield
-    finally:
-        names["randbits"] = system
-
-
-@contextmanager
 def seeded(seed: int | str) -> Iterator[None]:
     """Seed the generators from a run's seed, and restore them afterwards.
 
@@ -140,7 +132,7 @@ def seeded(seed: int | str) -> Iterator[None]:
     import numba  # noqa: F401  # the code to come may be the first to import it
 
     generators = python_generators(of_modules=not isinstance(seed, str)) + numba_generators()
-    with preserved(generators), seedable_entropy():
+    with preserved(generators):
         reseed(generators, seed)
         yield
 
