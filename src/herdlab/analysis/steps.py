@@ -38,6 +38,7 @@ class Steps:
             site.REPORT: [name for table in self._tables() for name in [table, *REPORTED[table]]],
             "ga_pso": ["pso_settings", "pso_flight"],
             "masked": ["table1"],
+            "bbob": ["lecture_on_reals"],
         }
         return [name for name in wanted.get(page, []) if name in self.project.files]
 

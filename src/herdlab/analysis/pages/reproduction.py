@@ -209,7 +209,7 @@ def maxsat_finding(page: Page, link: str = "") -> Finding:
 def intervals(page: Page) -> Html:
     judged = agreement.judged(page.cells)
     data = page.data("published", page.cells)
-    caption = text("A published value matches when its rounding reaches our interval. {}", data)
+    caption = text("A published value differs unless its rounding reaches our interval. {}", data)
     return page.figure("published", plots.published_against_ours(page.results, judged), caption)
 
 
