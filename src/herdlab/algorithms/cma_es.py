@@ -11,7 +11,8 @@ class CmaEs(Strategy):
     """Active CMA-ES, with restarts that double the population."""
 
     def parts(self, evaluator: Evaluator, blocks: Blocks, size: int) -> Parts:
-        return Parts(Rates(), Independent(blocks, evaluator.random), NoModel())
+        caution = round(max(3 * (1 - 0.5 ** (blocks.n / 10)), 1), 3)  # as in pycma 4
+        return Parts(Rates(caution=caution), Independent(blocks, evaluator.random), NoModel())
 
     def estimated_cost(self, n: int) -> SearchCost:
         entries = n * self.block_size(n)

@@ -25,6 +25,7 @@ class Rates:
     covariance: float = 1
     damping: float = 1
     stride: float = 1  # on the step of the mean
+    caution: float = 1  # on the term that damps σ further in large populations
     balanced: bool = False  # the samples of a generation sum to about 0
 
 
@@ -77,7 +78,7 @@ class Gaussian(Struct):
         c_mu = min(c_mu, 1 - c_1)
         bad *= min(1 + c_1 / c_mu, 1 + 2 * bad_mu / (mu + 2), (1 - c_1 - c_mu) / (block * c_mu))
         c_sigma = (mu + 2) / (n + mu + 3)
-        damping = 1 + c_sigma + 2 * max(math.sqrt((mu - 1) / (n + 1)) - 1, 0)
+        damping = 1 + c_sigma + 2 * max(rates.caution * math.sqrt((mu - 1) / (n + 1)) - 1, 0)
         super().__init__(
             blocks=blocks,
             weights=aligned(weights, np.float32),

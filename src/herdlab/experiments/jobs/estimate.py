@@ -9,7 +9,6 @@ from herdlab.run import Settings
 MARGIN = 8  # on the time, for slower and busier machines
 PROCESS_MEGABYTES = 800  # two Snakemakes and a worker that compiles take about 600
 SET_UP_SECONDS = 3e-4
-SECONDS_A_BYTE = 1e-9  # to fill the memory that a run takes
 MOST_EVALUATIONS = 1e12
 
 
@@ -34,6 +33,6 @@ def estimate(problem: Problem, algorithm: Algorithm, settings: Settings) -> Esti
     generations = math.inf if settings.generations is None else settings.generations + 1
     candidates = (settings.budget or math.inf) / (settings.noise.span if settings.noise else 1)
     evaluations = min(candidates, generations * search.generation, MOST_EVALUATIONS)
-    seconds = SET_UP_SECONDS + SECONDS_A_BYTE * search.bytes + evaluations * each
+    seconds = SET_UP_SECONDS + evaluations * each
     seconds = min(MARGIN * seconds, 2 * (settings.seconds or math.inf))
     return Estimate(PROCESS_MEGABYTES + (function.bytes + search.bytes) / 1e6, seconds)

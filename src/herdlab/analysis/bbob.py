@@ -1,0 +1,47 @@
+"""BBOB's measures: when runs reach its 51 targets, and what one algorithm saves over another."""
+
+import numpy as np
+import pandas as pd
+
+from herdlab.analysis import anytime, summary
+from herdlab.experiments.storage.results import Results
+
+GAPS = np.logspace(2, -8, 51)
+EVERY = "All"
+GROUPS = {
+    "Separable": range(1, 6),
+    "Moderately conditioned": range(6, 10),
+    "Ill-conditioned": range(10, 15),
+    "Multimodal, with structure": range(15, 20),
+    "Multimodal, weak structure": range(20, 25),
+    EVERY: range(1, 25),
+}
+
+
+def first_hits(results: Results) -> pd.DataFrame:
+    """A row for each run on a BBOB function and each target: when it was reached, or infinity."""
+    rows = []
+    for (algorithm, problem), traces in anytime.traces(results):
+        instances = summary.instances(results, problem)
+        for trace in traces:
+            facts = instances[trace.run.instance]
+            if facts["parameters"].get("suite") == "bbob":
+                run = algorithm, problem, facts["parameters"]["function"]
+                rows += [(*run, *hit) for hit in enumerate(trace.hits(facts["optimum"] + GAPS, -1))]
+    return pd.DataFrame(rows, columns=["algorithm", "problem", "function", "level", "hit"])
+
+
+def by_group(hits: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    groups = {name: hits[hits.function.isin(numbers)] for name, numbers in GROUPS.items()}
+    return {name: own for name, own in groups.items() if len(own)}
+
+
+def saving(hits: pd.DataFrame, algorithm: str, baseline: str) -> float:
+    """The baseline's mean evaluations over the algorithm's, as a geometric mean over the problems.
+
+    Each counts at the hardest target that both always reach, and not at all if there is none.
+    """
+    means = hits.groupby(["problem", "level", "algorithm"]).hit.agg(lambda h: h.to_numpy().mean())
+    ours, theirs = (means.xs(label, level="algorithm") for label in (algorithm, baseline))
+    ratios = (theirs / ours)[np.isfinite(ours + theirs)]
+    return float(np.exp(np.log(ratios.groupby("problem").last()).mean()))
