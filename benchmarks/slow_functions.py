@@ -77,7 +77,7 @@ def overhead(budget: int = 2000) -> None:
         row(label, [(seconds(run) - alone * ("vectorised" not in label)) / budget * 1e6])
 
 
-def workers(budget: int = 2000) -> None:
+def workers(budget: int = 1000) -> None:
     """On a function that sleeps 20 ms. The time includes starting and stopping the workers."""
     herdlab.optimize(herdlab.problem(sphere, **BOX), "pso", budget=40, workers=2)  # compiles
     problem = herdlab.problem(sleepy, **BOX)
