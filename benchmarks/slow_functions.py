@@ -77,13 +77,16 @@ def overhead(budget: int = 2000) -> None:
         row(label, [(seconds(run) - alone * ("vectorised" not in label)) / budget * 1e6])
 
 
-def workers(budget: int = 1000) -> None:
+def workers() -> None:
     """On a function that sleeps 20 ms. The time includes starting and stopping the workers."""
     herdlab.optimize(herdlab.problem(sphere, **BOX), "pso", budget=40, workers=2)  # compiles
     problem = herdlab.problem(sleepy, **BOX)
-    times = [wall(herdlab.optimize, problem, "pso", budget=budget, workers=k)[0] for k in (1, 10)]
     header("Evaluations", ["s alone", "s with 10 workers", "Speed-up"])
-    row(str(budget), [*times, times[0] / times[1]])
+    for budget in 200, 1000, 2000:
+        one, ten = (
+            wall(herdlab.optimize, problem, "pso", budget=budget, workers=k)[0] for k in (1, 10)
+        )
+        row(f"{budget:,}", [one, ten, one / ten])
 
 
 def timed(limit: float = 0.1, runs: int = 15) -> None:

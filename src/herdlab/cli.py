@@ -1,10 +1,13 @@
 """The `herdlab` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
 import argparse
+import gc
 import json
 import os
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -89,11 +92,23 @@ def _parameters(pairs: list[str]) -> dict[str, Any]:
     return parameters
 
 
-def run_once(options: argparse.Namespace) -> None:
-    from tqdm import tqdm
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Imports make many objects and no garbage, so the collector need never search them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
-    from herdlab.catalog import problem
-    from herdlab.run import Settings, optimize
+
+def run_once(options: argparse.Namespace) -> None:
+    with _uncollected():
+        from tqdm import tqdm
+
+        from herdlab.catalog import problem
+        from herdlab.run import Settings, optimize
 
     given = {key: getattr(options, key) for key in Settings.model_fields}
     pairs = [f"{key}={text}" for key, text in given.items() if text is not None]

@@ -135,7 +135,8 @@ class Run:
         if self._parallel and self.workers:
             from herdlab.calling.workers import Workers  # here, as loky is slow to import
 
-            return Workers(self.workers, function, self.seed)
+            ahead = not (self.journal or self.settings.seconds)
+            return Workers(self.workers, function, self.seed, ahead)
         return self.source or InProcess(function, self.seed, not self.algorithm.built_in)
 
     def _transformed(self, objective: Objective) -> Objective:

@@ -84,6 +84,7 @@ def _host(pipe: Connection, count: int, prepare: Callable[[], None]) -> None:
                 workers.submit(function, *arguments).add_done_callback(partial(answer, ticket))
         except (EOFError, OSError, BrokenExecutor):  # the run's process or a worker was killed
             os._exit(1)
+    os._exit(0)  # nothing is left to tidy, and the run waits for this
 
 
 def _begin_work(pipe: Connection, host: int) -> None:

@@ -21,8 +21,11 @@ GUESSED_WORKERS = 16  # of an executor, which does not tell
 
 
 class Workers(Source):
-    def __init__(self, workers: int | Executor, function: UserFunction, seed: int) -> None:
-        self._function, self._seed = function, seed
+    def __init__(
+        self, workers: int | Executor, function: UserFunction, seed: int, ahead: bool
+    ) -> None:
+        """`ahead`: a worker's next job may wait for it, and so begin before its last is known."""
+        self._function, self._seed, self._ahead = function, seed, ahead
         self._token, self._own = uuid.uuid4().hex, not isinstance(workers, Executor)
         self._count = GUESSED_WORKERS if isinstance(workers, Executor) else workers
         self.batch_size = self._count * (256 if function.vectorized else 8)
@@ -55,9 +58,10 @@ class Workers(Source):
             self._running[future] = rows
             future.add_done_callback(finished.put)
 
+        most = self._count * (2 if self._ahead else 1)
         while waiting or self._running:
-            # herdlab's pool cannot take a job back, so it gets no more than it can begin.
-            while waiting and not (self._own and len(self._running) >= self._count):
+            # herdlab's pool cannot take a job back, so it gets few more than it can begin.
+            while waiting and not (self._own and len(self._running) >= most):
                 submit(waiting.popleft())
             try:
                 future = finished.get(timeout=0.1)

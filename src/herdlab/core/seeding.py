@@ -63,14 +63,44 @@ def wrapped(name: str, thing: Any) -> Generator:
             name, thing.seed, thing.getstate, lambda s: thing.setstate((s[0], tuple(s[1]), s[2]))
         )
 
-    def seed(seed: int) -> None:  # NumPy's older kind, whose own `seed` wants a Mersenne twister
-        try:
-            thing.seed(seed)
-        except TypeError:
-            fresh = getattr(np.random, thing.get_state(legacy=False)["bit_generator"])(seed).state
-            thing.set_state(fresh | {"has_gauss": 0, "gauss": 0.0})
+    if isinstance(thing._bit_generator, np.random.MT19937):
+        twister = _Twister(thing)
+        return Generator(name, twister.seed, twister.get_state, twister.set_state)
+
+    def seed(seed: int) -> None:  # NumPy's older kind around a newer core, which it cannot seed
+        fresh = type(thing._bit_generator)(seed).state
+        thing.set_state(fresh | {"has_gauss": 0, "gauss": 0.0})
 
     return Generator(name, seed, partial(thing.get_state, legacy=False), thing.set_state)
+
+
+class _Twister:
+    """A `RandomState`, whose own `get_state` takes 60 µs: it is asked only after a draw.
+
+    A state is the bytes of 624 words and a position, and the spare normal number if there is one.
+    """
+
+    def __init__(self, generator: Any) -> None:
+        self._generator, self._core = generator, generator._bit_generator
+        self._memory = (ctypes.c_char * 2500).from_address(self._core.ctypes.state_address)
+        self._without_spare = b""
+
+    def seed(self, seed: int) -> None:
+        self._generator.seed(seed)
+        self._without_spare = self._memory.raw
+
+    def get_state(self) -> tuple[bytes, float | None]:
+        if (raw := self._memory.raw) != self._without_spare:
+            *_, has_spare, spare = self._generator.get_state()
+            if has_spare:
+                return raw, spare
+            self._without_spare = raw
+        return raw, None
+
+    def set_state(self, state: Any) -> None:
+        words, spare = np.frombuffer(bytes(state[0]), np.uint32).tolist(), state[1]
+        self._generator.set_state(("MT19937", words[:-1], words[-1], spare is not None, spare or 0))
+        self._without_spare = b""
 
 
 def shared_objects(of_modules: bool = True) -> list[tuple[str, Any]]:
