@@ -123,3 +123,29 @@ def check_shape(x, name) -> None:
 def test_messages_and_validation_are_no_part_of_a_sources_behaviour(old, new, matters):
     before, after = (behaviour_checksum(t.encode()) for t in (SOURCE, SOURCE.replace(old, new)))
     assert old in SOURCE and (before != after) == matters
+
+
+OWN = """
+import herdlab, pathlib
+f = lambda *x, **named: 0
+
+class Own(herdlab.Problem):
+    path: pathlib.Path
+    def build(self): ...
+"""
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "own.py:f, maximize: true, n: 2, sweep: {args.cap: [.inf, -.inf, .nan, null]}",
+        "own.py:f, maximize: true, sweep: {variables: [{a: &x [1, 2], b: *x}, {b: *x, a: *x}]}",
+        "own.py:Own, instances: [a.ini, twin.ini]",
+    ],
+)
+def test_entries_that_users_code_can_tell_apart_share_no_runs(read, entry):
+    for name in "own.py", "a.ini", "twin.ini":
+        Path(name).write_text(OWN)
+    head = "budget: 9\nruns: 1\nalgorithms: {R: {name: random_search}}\n"
+    cells = read(head + "problems: {P: {name: " + entry + "}}").cells
+    assert len({cell.key for cell in cells}) == len(cells) > 1

@@ -88,6 +88,7 @@ onstart:
 
 
 onsuccess:
+    PROJECT.end()
     STEPS.link_pages()
     asked = [job.wildcards.page for job in workflow.dag.jobs if job.rule.name == "render_page"]
     if words := closing_words(Path("results"), asked):
@@ -95,5 +96,6 @@ onsuccess:
 
 
 onerror:
+    PROJECT.end()
     if summary := FAILURES.summary({job.jobid for job in workflow.dag.needrun_jobs()}):
         logger.error(summary)

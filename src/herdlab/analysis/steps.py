@@ -89,7 +89,6 @@ class Steps:
         return marked == {page for page in others if self._is_outdated(page)}
 
     def link_pages(self) -> None:
-        self.project.look_again()
         pages = self._pages()
         site.link(RESULTS, pages, [page for page in pages if self._is_outdated(page)])
 

@@ -127,16 +127,17 @@ def _add_problem(problems: dict[str, Any], cell: Cell) -> None:
 def _describe(component: Component, cell: Cell, settings: tuple[str, ...]) -> dict[str, Any]:
     return {
         "name": component.name,
-        "parameters": component.model.model_dump(mode="json"),
+        "parameters": identity.parameters_of(component.model),
         "sweep": component.entry.sweep,
         **cell.settings.model_dump(mode="json", include=set(settings)),
     }
 
 
 if __name__ == "__main__":
-    answer = Path(sys.argv[2]).absolute()
+    # The arguments are taken away, as a user's file may parse them when it is imported.
+    answer, experiment_file = Path(sys.argv.pop()).absolute(), Path(sys.argv.pop())
     try:
-        answer.write_text(json.dumps(plan(Path(sys.argv[1]))))
+        answer.write_text(json.dumps(plan(experiment_file)))
     except ExperimentError as error:
         answer.write_text(json.dumps(str(error)))
     os._exit(0)  # without waiting for threads that a user's file has started

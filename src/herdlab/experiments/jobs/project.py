@@ -6,6 +6,7 @@ target needs it.
 
 import json
 import math
+import os
 import re
 import shutil
 import subprocess
@@ -25,7 +26,7 @@ from herdlab.experiments.jobs import packing
 from herdlab.experiments.reading.schema import SOURCE_TABLES, Config, ExperimentError
 from herdlab.experiments.storage import store
 from herdlab.experiments.storage.output import PARTIAL_PREFIX, write_text
-from herdlab.experiments.tracking import receipts
+from herdlab.experiments.tracking import receipts, rewritten
 from herdlab.experiments.tracking.dependencies import VARIABLES, Present
 
 SCRATCH = Path(".snakemake/herdlab")
@@ -60,6 +61,7 @@ def plan_of(file: Path) -> dict[str, Any]:
         command = [sys.executable, "-Pu", "-Xfaulthandler", "-m", f"{__package__}.plan"]
         done = subprocess.run(
             [*command, file, answer.name],
+            env=os.environ | {"PYTHONHASHSEED": "0"},  # as in jobs: a set's order enters the key
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
@@ -116,10 +118,6 @@ class Project:
         self._epochs: dict[str, int] = {}
         self._planned: dict[tuple[str, int], str] = {}  # the job of a cell's key and a seed
 
-    def look_again(self) -> None:
-        """Forget the state of the files, which jobs have changed since the planning."""
-        self.present = Present(variables=self.present.variables)
-
     def is_collected(self, name: str) -> bool:
         """Whether results/NAME is what it would be now."""
         state = self._order(name)["state"]
@@ -171,6 +169,12 @@ class Project:
         for name, order in self._orders.items():
             write_text(json.dumps(order), self.order_file(name))
         write_text(json.dumps(self.present.variables), VARIABLES)
+        rewritten.begin(self.present.project)
+
+    def end(self) -> None:
+        """Note how the jobs have left things, and forget the states seen before them."""
+        self.present = Present(variables=self.present.variables)
+        rewritten.end(self.present.project, self.present.rewritten_files())
 
     def _epoch(self, key: str) -> int:
         return self._epochs.get(key) or store.latest_epoch(store.FOLDER / key)

@@ -133,4 +133,5 @@ def _exit(status: int) -> NoReturn:
 if __name__ == "__main__":
     faulthandler.enable()
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-    _exit(0 if work(Path(sys.argv[1]), int(sys.argv[2])) else 1)
+    # The arguments are taken away, as a user's file may parse them when it is imported.
+    _exit(0 if work(threads=int(sys.argv.pop()), job_file=Path(sys.argv.pop())) else 1)

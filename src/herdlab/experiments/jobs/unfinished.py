@@ -29,7 +29,8 @@ class Unfinished:
         """Keep the evaluations of an earlier attempt only if all that they used is unchanged."""
         earlier = self.journal.exists() and self.log.exists()
         now = Present(present.project, present.variables)
-        if not earlier or now.changed(Observations([self.log], now).dependencies(), origin()):
+        seen = Observations([self.log] * earlier, now, just_ended=False)
+        if not earlier or now.changed(seen.dependencies(), origin(now.project)):
             self.journal.unlink(missing_ok=True)
             self.log.unlink(missing_ok=True)
         with self.log.open("ab") as log:

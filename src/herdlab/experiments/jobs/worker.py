@@ -108,9 +108,9 @@ class Worker:
             with self._observing(unfinished.log):
                 computed = self._compute(cell, seed, unfinished.journal)
             seen = Observations([unfinished.log, self._loading_log], self.present)
-            updated = {f"{self._code}:{name}" for name in seen.updated()}
-            self.present.note_products(seen.products() | updated)
-            self._store(cell, *computed, seen.dependencies() | self._parts_of_herdlab())
+            self.present.note_products(seen.products())
+            used = self.present.with_rewritten(seen.dependencies(), seen.updated(), self._code)
+            self._store(cell, *computed, used | self._parts_of_herdlab())
         self._state_is_hidden = seen.may_hide_state
         return None
 
@@ -154,7 +154,7 @@ class Worker:
             **fields,
             machine=_machine() | cell["libraries"],
             used=used,
-            origin=origin(self._code),
+            origin=origin(self.present.project, self._code),
             trace=result.trace,
             records=result.records,
         )

@@ -42,7 +42,9 @@ def collect(order: dict[str, Any], folder: Path) -> None:
     receipt.unlink(missing_ok=True)
     results.save(folder, _table(rows), runs, provenance | {"used": _for_readers(used)})
     # As all of them hold now, their present states stand for the runs of every machine.
-    receipts.write(receipt, order["state"], {name: present.state(name) for name in used}, outputs)
+    origins = {(name, run.origin.get("project")): run.origin for run in runs for name in run.used}
+    places = (place for (name, _), made in origins.items() for place in present.places(name, made))
+    receipts.write(receipt, order["state"], {name: present.state(name) for name in places}, outputs)
 
 
 def _why_missing(found: store.Found) -> str:

@@ -7,6 +7,7 @@ within the project are relative, so that the project can move.
 import json
 import os
 import platform
+import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,7 +19,7 @@ from typing import Any, Self
 from herdlab.core.cache_folder import cache_folder
 from herdlab.core.checksums import value_checksum
 from herdlab.core.sources import PACKAGE
-from herdlab.experiments.tracking import states
+from herdlab.experiments.tracking import rewritten, states
 from herdlab.experiments.tracking.behaviour import behaviour_checksum
 
 Dependencies = dict[str, Any]
@@ -26,8 +27,8 @@ Dependencies = dict[str, Any]
 PRODUCTS = Path("results/.store/products")
 """The paths that runs have created, each ended by a zero byte. Listings count without them.
 
-A file that some code keeps rewriting is entered as CODE:PATH. It is no input of that code's runs,
-even of those that happened only to read it."""
+A file that some code keeps rewriting is entered as CODE//PATH. It is no input of that code's
+runs, even of those that happened only to read it: see `rewritten.py`."""
 VARIABLES = Path(".snakemake/herdlab/variables.json")
 """Those that Snakemake was started with. A job has others besides, which decide nothing."""
 _WORKFLOWS_OWN = {".snakemake", "downloads", "logs", "results"}
@@ -37,9 +38,13 @@ def environment() -> dict[str, str | None]:
     return {name: states.of_variable(value) for name, value in os.environ.items()}
 
 
-def origin(code: str = "") -> dict[str, Any]:
+def origin(project: Path, code: str = "") -> dict[str, Any]:
     """Where, when and by which of the users' code a result is made, for `Present.changed`."""
-    return {"host": value_checksum(platform.node())[:16], "time": time.time_ns(), "code": code}
+    return {"host": _host(), "project": str(project), "time": time.time_ns(), "code": code}
+
+
+def _host() -> str:
+    return value_checksum(platform.node())[:16]
 
 
 def package_state(name: str) -> str | None:
@@ -49,7 +54,9 @@ def package_state(name: str) -> str | None:
     except metadata.PackageNotFoundError:
         return None
     lines = (package.read_text("RECORD") or "").splitlines()
-    code = sorted(line for line in lines if ".py," in line and not line.startswith(".."))
+    # A release's other files differ between platforms. Those built from a folder can be edited.
+    wanted = r"(?!.*\.(dist-info/|pyc,))" if package.read_text("direct_url.json") else r".*\.py,"
+    code = sorted(line for line in lines if re.match(wanted, line) and not line.startswith(".."))
     return f"{package.version} {value_checksum(code)[:16]}"
 
 
@@ -79,9 +86,22 @@ class Present:
     def changed(self, used: Dependencies, origin: dict[str, Any]) -> list[str]:
         return [
             dependency
-            for dependency, state in used.items()
+            for name, state in used.items()
+            for dependency in self._existing(self.places(name, origin))
             if state != self.state(dependency) and not self._is_excused(dependency, state, origin)
         ]
+
+    def places(self, dependency: str, origin: dict[str, Any]) -> list[str]:
+        """After a move of the project, a file outside it may have stayed, or have come along."""
+        kind, name = dependency.split(":", 1)
+        former = origin.get("project", str(self.project))
+        if former == str(self.project) or kind not in ("file", "folder") or name[0] != os.sep:
+            return [dependency]
+        moved = os.path.normpath(self.project / os.path.relpath(name, former))
+        return list(dict.fromkeys([dependency, f"{kind}:{moved}"]))
+
+    def _existing(self, places: list[str]) -> list[str]:
+        return list(filter(self.state, places)) or places[:1]
 
     def _look_up(self, kind: str, name: str) -> Any:
         match kind:
@@ -89,6 +109,8 @@ class Present:
                 return states.of_file(self.project / name)
             case "folder":
                 return states.of_listing(self.project / name)
+            case "edits":
+                return rewritten.edits(self.project, name)
             case "package":
                 return package_state(name)
             case "module":
@@ -103,14 +125,14 @@ class Present:
         now, path = self.state(dependency), Path(name)
         if kind not in ("file", "folder"):
             return False
-        if path.is_absolute() and made["host"] != origin()["host"]:
+        if path.is_absolute() and made["host"] != _host():
             # A cluster's node has disks of its own. Only a later change here can be meant.
             place = path.parent if kind == "folder" else path
             if states.changed_at(place) < made["time"]:
                 return True
         if kind == "file":
-            if f"{made['code']}:{name}" in self._products:
-                return True
+            if f"{made['code']}//{name}" in self._products:
+                return not self.state(f"edits:{name}")
             return {state, now} == {None, states.FOLDER} and name in self._products
         differing = {str(path.parent / entry) for entry in ({*state} ^ {*now}) - {"__pycache__"}}
         return not differing - self._products - _WORKFLOWS_OWN
@@ -120,6 +142,17 @@ class Present:
         with suppress(FileNotFoundError):
             return set(os.fsdecode((self.project / PRODUCTS).read_bytes()).split("\0"))
         return set()
+
+    def with_rewritten(self, used: Dependencies, updated: set[str], code: str) -> Dependencies:
+        """A run's dependencies, with each file that its code rewrites counted by its edits."""
+        self.note_products({f"{code}//{name}" for name in updated})
+        read = (name.removeprefix("file:") for name in used if name.startswith("file:"))
+        own = updated | {name for name in read if f"{code}//{name}" in self._products}
+        others = {name: used[name] for name in used if name.removeprefix("file:") not in own}
+        return others | {f"edits:{name}": self.state(f"edits:{name}") for name in own}
+
+    def rewritten_files(self) -> set[str]:
+        return {name.partition("//")[2] for name in self._products if "//" in name}
 
     def note_products(self, names: set[str]) -> None:
         if new := names - self._products:

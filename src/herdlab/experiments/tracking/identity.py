@@ -5,14 +5,18 @@ Users' own code is no part of it. What that code uses is observed, and stored wi
 
 import glob
 import inspect
+import json
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import to_json
+
 from herdlab.core.checksums import value_checksum
 from herdlab.core.parameters import ParameterError
 from herdlab.core.sources import PACKAGE, with_imports
+from herdlab.core.user_files import is_reference
 from herdlab.experiments.tracking import states
 from herdlab.experiments.tracking.behaviour import behaviour_checksum
 
@@ -38,9 +42,14 @@ class Snapshot:
             self._behaviours[type(model)] = value_checksum(behaviours)
         files = model.files() if hasattr(model, "files") else []
         checksums = {str(file): self._checksum(file) for file in files}
+        parameters = parameters_of(model)
+        # A user's class may go by a file's name, or read the files beside it.
+        if getattr(model, "built_in", True):
+            parameters = _without_places(parameters, checksums)
         return {
             "name": name,
-            "parameters": _without_places(model.model_dump(mode="json"), checksums),
+            # As text, a user's mappings keep their order, which for `variables` decides the run.
+            "parameters": json.dumps(parameters) if is_reference(name) else parameters,
             "sources": self._behaviours[type(model)],
             "files": list(checksums.values()),
         }
@@ -51,6 +60,11 @@ class Snapshot:
                 raise ParameterError(f"there is no file {path}", "path")
             self.checksums[path] = found
         return self.checksums[path]
+
+
+def parameters_of(model: Any) -> dict[str, Any]:
+    """As strict JSON. Infinities and NaN become text, where pydantic would make them all null."""
+    return dict(json.loads(to_json(model.model_dump(), inf_nan_mode="strings")))
 
 
 def sources_of(model: type) -> list[Path]:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -20,7 +21,8 @@ _STATELESS_PACKAGES = {"numpy", "numba", "llvmlite", "scipy", "pydantic", "pydan
 
 
 class Observations:
-    def __init__(self, logs: Iterable[Path], present: Present) -> None:
+    def __init__(self, logs: Iterable[Path], present: Present, just_ended: bool = True) -> None:
+        """Unless the code has `just_ended`, a later change to a file says nothing about it."""
         self._present = present
         self._events: dict[str, list[list[Any]]] = defaultdict(list)
         self._written: set[Path] = set()
@@ -33,12 +35,17 @@ class Observations:
             elif kind == "wrote":
                 self._written.add(Path(details[0]))
                 self._created.update([] if details[1] else [Path(details[0])])
-            elif (
-                kind in ("read", "named") and details[2] >= started and details[1] != states.FOLDER
-            ):
-                self._written.add(Path(details[0]))  # it is a program's answer
-        self._written.update(self._rewritten_by_programs())
-        absent = {Path(name) for name, state, *_ in self._events["named"] if state is None}
+            elif kind in ("read", "named"):
+                name, state, written_at, look = details
+                # A second read is left out, as it may follow an edit during the run.
+                is_answer = written_at >= started and (kind == "named" or look == 1)
+                self._written.update([Path(name)] * (is_answer and state != states.FOLDER))
+        self._written.update(self._rewritten_by_programs(just_ended))
+        self._programs_just_ran = just_ended and started < math.inf
+        if self._programs_just_ran:
+            self._written.update(self._made_or_removed_by_programs(started))
+        looks = self._events["named"] + self._events["read"]
+        absent = {Path(name) for name, state, *_ in looks if state is None}
         self._created.update(absent & self._written)
         self._created.update(self._created_by_programs(started))
 
@@ -59,9 +66,13 @@ class Observations:
 
     def updated(self) -> set[str]:
         """The files that it has read and then rewritten, as a memo of its evaluations would be."""
-        read = {Path(name) for name, state, *_ in self._events["read"] if state}
         rewritten = {Path(name) for name, existed in self._events["wrote"] if existed}
-        return {self._name(path) for path in read & rewritten if path.is_file()}
+        return {
+            self._name(path)
+            for name, for_writing in self._events["opened"]
+            if (path := Path(name)) in (self._written if for_writing else rewritten)
+            and path.is_file()
+        }
 
     def dependencies(self) -> Dependencies:
         """Each with the state that was seen first, so that an edit during the run shows."""
@@ -77,7 +88,8 @@ class Observations:
                 yield f"file:{self._name(Path(name))}", state
         for name, entries in self._events["listed"]:
             if self._created.isdisjoint(Path(name).parents):
-                yield f"folder:{self._name(Path(name))}", entries
+                kept = [entry for entry in entries if not self._removed(Path(name).parent / entry)]
+                yield f"folder:{self._name(Path(name))}", kept
         for name, state in self._events["variable"]:
             if state == self._present.variables.get(name):  # else the job or the run has set it
                 yield f"variable:{name}", state
@@ -90,18 +102,29 @@ class Observations:
     def _is_own(self, path: Path) -> bool:
         return path in self._written or not self._created.isdisjoint(path.parents)
 
+    def _removed(self, path: Path) -> bool:
+        return (self._programs_just_ran or path in self._written) and not os.path.lexists(path)
+
     def _name(self, path: Path) -> str:
         inside = path.is_relative_to(self._present.project)
         return str(path.relative_to(self._present.project) if inside else path)
 
-    def _rewritten_by_programs(self) -> Iterator[Path]:
+    def _rewritten_by_programs(self, just_ended: bool) -> Iterator[Path]:
         """A command names outputs too. Unlike an edited input, they change each time it runs."""
-        times = defaultdict(list)
-        for name, _, changed_at, _ in self._events["named"]:
-            times[Path(name)].append(changed_at)
-        for path, seen in times.items():
-            if all(a != b for a, b in pairwise([*seen[:2], states.changed_at(path)])):
-                yield path
+        for kind, fewest in ("named", 2), ("read", 3):
+            times = defaultdict(list)
+            for name, _, written_at, _ in self._events[kind]:
+                times[Path(name)].append(written_at)
+            for path, seen in times.items():
+                looks = seen[:2] + [states.written_at(path)] * just_ended
+                if len(looks) >= fewest and all(a != b for a, b in pairwise(looks)):
+                    yield path
+
+    def _made_or_removed_by_programs(self, start: float) -> Iterator[Path]:
+        for name, state, *_ in self._events["read"] + self._events["named"]:
+            written_at = states.written_at(Path(name))
+            if written_at >= start if state is None else not os.path.lexists(name):
+                yield Path(name)
 
     def _created_by_programs(self, start: float) -> Iterator[Path]:
         for name, _ in self._events["listed"]:

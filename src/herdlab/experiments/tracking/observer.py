@@ -5,10 +5,11 @@ This module uses the standard library only: `startup/` loads it into every Pytho
 """
 
 import builtins
+import glob
 import json
+import math
 import os
 import re
-import shlex
 import shutil
 import sys
 import threading
@@ -22,6 +23,7 @@ from typing import Any
 from herdlab.core import user_code
 from herdlab.core.user_code import owner
 from herdlab.experiments.tracking import states
+from herdlab.experiments.tracking.commands import Command
 
 VARIABLE = "HERDLAB_OBSERVER"  # tells started Pythons where to log
 _STARTUP = Path(__file__).with_name("startup")
@@ -89,15 +91,16 @@ class Observer:
         self.ignored = [*ignored, "/proc", "/sys", "/dev", sys.pycache_prefix or "/dev"]
         self.seen: Counter[tuple[str, str]] = Counter()
         self.patterns: dict[Path, str] = {}  # of the globs that are about to list these folders
+        self.first_read: dict[Path, int] = {}  # how many programs had been started by then
         self.copied: set[str] = set()  # the variables that a copy of the environment will ask for
 
     def note(self, *event: object) -> None:
         with Path(self.log).open("ab", buffering=0) as file:
             file.write(json.dumps(event).encode() + b"\n")
 
-    def is_new(self, kind: str, name: object, times: int = 1) -> bool:
+    def is_new(self, kind: str, name: object) -> bool:
         self.seen[kind, str(name)] += 1
-        return self.seen[kind, str(name)] <= times
+        return self.seen[kind, str(name)] == 1
 
     def is_data(self, path: Path) -> bool:
         """Neither installed software, nor the system's, nor the workflow's own."""
@@ -108,10 +111,14 @@ class Observer:
         return path.is_relative_to(self.project) and not path.is_relative_to(sys.prefix)
 
     def file(self, kind: str, path: Path, times: int = 1) -> None:
-        if self.is_new(kind, path, times) and self.is_data(path):
+        if self.seen[kind, str(path)] >= times:
+            return
+        self.seen[kind, str(path)] += 1
+        if self.is_data(path):
+            self.first_read.setdefault(path, self.seen["started", ""])
             if not self.seen["wrote", str(path)]:
                 ordinal = self.seen[kind, str(path)]
-                self.note(kind, str(path), states.of_file(path), states.changed_at(path), ordinal)
+                self.note(kind, str(path), states.of_file(path), states.written_at(path), ordinal)
             if path.is_symlink():  # the link may be the run's own, but not the file behind it
                 self.file(kind, path.resolve(), times)
 
@@ -122,8 +129,13 @@ class Observer:
             return self.wrote(name)
         # Opened for both, it is an output only if it changes, like a file that a command names.
         kind, path = "named" if flags & os.O_RDWR else "read", _absolute(name)
-        if not self.seen[kind, str(path)] and (self.in_project(path) or Caller().for_user):
-            self.file(kind, path)
+        # A program's answer may be left over from before, so a second look follows a program.
+        again = kind == "read" and self.first_read.get(path, math.inf) < self.seen["started", ""]
+        is_due = self.seen[kind, str(path)] < 1 + again or not self.seen["opened", str(path)]
+        if is_due and (self.in_project(path) or Caller().for_user):
+            self.file(kind, path, 1 + again)
+            if self.is_new("opened", path) and not self.seen["wrote", str(path)]:
+                self.note("opened", str(path), kind == "named")
 
     def wrote(self, name: Any, folder_descriptor: int | None = None) -> None:
         if folder_descriptor in (None, -1):
@@ -147,24 +159,34 @@ class Observer:
             return
         folder, caller = _absolute(name or "."), Caller()
         pattern = folder / self.patterns.pop(folder, "*")
-        asks = caller.for_user and not caller.seeks_modules
-        if asks and self.is_data(folder) and self.is_new("listed", pattern):
+        if caller.for_user and not caller.seeks_modules:
+            self.listing(pattern)
+
+    def listing(self, pattern: Path) -> None:
+        if self.is_data(pattern.parent) and self.is_new("listed", pattern):
             self.note("listed", str(pattern), states.of_listing(pattern))
 
-    def started(self, command: Any, folder: Any = None) -> None:
+    def started(self, parts: list[Any], folder: Any = None) -> None:
         """What a program does cannot be seen, but its command names it, and often its files."""
         if not Caller().for_user:
             return
         if self.is_new("started", ""):
             os.utime(self.log)  # for the time by the file system's clock, which may be remote
             self.note("started", states.changed_at(Path(self.log)))
-        for word in _words(command):
+        command = Command(parts, _absolute(folder or "."))
+        paths = command.paths()
+        with suppress(ValueError):
+            paths.update(map(_absolute, filter(None, map(shutil.which, command.programs()))))
+        for pattern in command.patterns():
+            paths.update(map(Path, glob.glob(str(pattern))))  # noqa: PTH207
+            for parent in glob.glob(str(pattern.parent)):  # noqa: PTH207
+                self.listing(Path(parent, pattern.name))
+        for path in paths:
             with suppress(OSError, ValueError):  # most words are no path at all
-                path = _absolute(Path(os.fsdecode(folder or "."), word))
-                if not path.is_file() and word[:1].isalpha():
-                    path = _absolute(shutil.which(word) or path)
                 if path.is_file() and not any(map(path.samefile, (sys.executable, "/bin/sh"))):
                     self.file("named", path, times=2)
+        for name in command.variables:
+            self.variable(name)
 
     def linked(self, name: Any) -> None:
         if name and Caller().for_user and (path := _absolute(name)).is_file():
@@ -204,8 +226,12 @@ class Observer:
             self.copied.remove(name)
         elif not self.seen["variable", name]:
             caller = Caller()
-            if caller.directly_user and _asks_for_variable() and self.is_new("variable", name):
-                self.note("variable", name, states.of_variable(os.environ.get(name)))
+            if caller.directly_user and _asks_for_variable():
+                self.variable(name)
+
+    def variable(self, name: str) -> None:
+        if self.is_new("variable", name):
+            self.note("variable", name, states.of_variable(os.environ.get(name)))
 
 
 def _asks_for_variable() -> bool:
@@ -222,15 +248,6 @@ def _absolute(name: Any) -> Path:
     return Path(os.path.abspath(os.fsdecode(name)))  # noqa: PTH100 (links must stay)
 
 
-def _words(command: Any) -> set[str]:
-    parts = [command] if isinstance(command, str | bytes | os.PathLike) else command
-    words = set(map(os.fsdecode, parts))
-    for text in list(words):  # it may be a line for a shell
-        with suppress(ValueError):
-            words.update(shlex.split(text))
-    return words | {part for word in words for part in re.split(r"[=<>;|&()]", word)}
-
-
 _AUDIT_EVENTS: dict[str, Callable[..., None]] = {
     "open": Observer.opened,
     "os.listdir": Observer.listed,
@@ -241,7 +258,7 @@ _AUDIT_EVENTS: dict[str, Callable[..., None]] = {
     "os.remove": Observer.wrote,
     "os.rename": lambda self, _, new, __, descriptor: self.wrote(new, descriptor),
     "os.symlink": lambda self, _, new, descriptor: self.wrote(new, descriptor),
-    "os.system": Observer.started,
+    "os.system": lambda self, line: self.started(["/bin/sh", "-c", line]),
     "os.exec": lambda self, file, words, _: self.started([file, *words]),
     "os.spawn": lambda self, _, file, words, __: self.started([file, *words]),
     "subprocess.Popen": lambda self, file, words, folder, _: self.started([file, *words], folder),
@@ -290,7 +307,7 @@ def _install_hooks() -> None:
         if event in _AUDIT_EVENTS:
             _tell(_AUDIT_EVENTS[event], *arguments)
 
-    def on_stat(path: Any, *, dir_fd: int | None = None, **_: Any) -> None:
+    def on_stat(path: Any, *_: Any, dir_fd: int | None = None, **__: Any) -> None:
         if dir_fd is None and not isinstance(path, int):
             _tell(Observer.probed, path)
 
@@ -309,6 +326,8 @@ def _install_hooks() -> None:
     _before(builtins, "__import__", on_import)
     _before(type(os.environ), "__getitem__", lambda _, name: _tell(Observer.read_variable, name))
     _before(type(os.environ), "__iter__", on_copy)
-    stat = _before(os, "stat", on_stat)
-    for supporting in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
-        supporting.add(stat)
+    for name in ("stat", "lstat", "access"):
+        usual, announced = getattr(os, name), _before(os, name, on_stat)
+        for supporting in (value for key, value in vars(os).items() if key.startswith("supports_")):
+            if isinstance(supporting, set) and usual in supporting:
+                supporting.add(announced)

@@ -36,7 +36,7 @@ def is_current(receipt: Path, state: str, present: Present) -> bool:
 
 def write(receipt: Path, state: str, used: Dependencies, outputs: list[Path]) -> None:
     made = [str(file) for output in outputs for file in [output, *output.rglob("*")]]
-    kept = {"state": state, "used": used, "origin": origin(), "made": made}
+    kept = {"state": state, "used": used, "origin": origin(Path.cwd()), "made": made}
     write_text(json.dumps(kept), receipt)
 
 

@@ -37,6 +37,15 @@ def changed_at(path: Path) -> int:
         return 0
 
 
+def written_at(path: Path) -> int:
+    """Unlike `changed_at`, this stays when only the permissions change."""
+    try:
+        status = path.stat()
+    except OSError:
+        return 0
+    return min(status.st_mtime_ns, status.st_ctime_ns)
+
+
 def of_listing(pattern: Path) -> list[str]:
     """The names in a folder that match the pattern's last part."""
     try:
