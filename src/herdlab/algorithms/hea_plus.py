@@ -142,7 +142,7 @@ def evolve(
 
 @kernel
 def try_complement(tally: Tally, x: np.ndarray, score: float) -> None:
-    """Keep it if it is better. It has the same pairs, so it shows the herd what flips together."""
+    """Replace `x` by its complement, if that is better."""
     complement(x)
     if tally.score(x) <= score:
         complement(x)
