@@ -277,6 +277,51 @@ def test_runs_depend_on_their_seed_alone(workspace):
         assert len(set(found)) == 3 and found == in_python(f"{name}_f")
 
 
+RUDE = """
+import argparse, functools, multiprocessing, os, pathlib, sys
+argparse.ArgumentParser().parse_args()
+
+@functools.lru_cache(1)
+def read(name):
+    return int(pathlib.Path(name).read_text())
+
+read("1.txt")
+
+def f(x, how):
+    if how == "raises":
+        raise ValueError("\\nthe real cause")
+    if how == "closes":
+        sys.stdout.close()
+    if how == "forks":
+        os.wait() if os.fork() else sys.exit()
+    if how.startswith("cached"):
+        return read("2.txt")
+    if how.startswith("served"):
+        with multiprocessing.get_context("forkserver").Pool(1) as pool:
+            return int(pool.apply(pathlib.Path("2.txt").read_text))
+    return 1
+"""
+
+
+def test_rude_code_harms_no_other_cell_of_its_job(workspace):
+    def ask(*ways):
+        entry = {"name": "rude.py:f", "n": 4, "maximize": True}
+        problems = {how: entry | {"args": {"how": how}} for how in ways}
+        workspace.experiment(experiment([]).replace("{}", json.dumps(problems)))
+
+    for name, text in {"rude.py": RUDE, "1.txt": "1", "2.txt": "2"}.items():
+        workspace.write(name, text)
+    ask("raises", "closes", "forks", "cached", "cached too", "served", "served too")
+    echo, summary = workspace.snakemake(cores=1, fails=True).split("These failed")
+    assert "the real cause" in echo.split("From logs/")[1]
+    assert "R on raises, seed 0: ValueError: the real cause" in summary
+    assert summary.count("R on ") == 1 and len(workspace.stored()) == 6
+    ask("cached too", "served too")
+    workspace.write("2.txt", "3")
+    workspace.snakemake(cores=1)
+    assert workspace.values() == {"cached too": [3], "served too": [3]}
+
+
 def test_tidy_code_is_imported_and_compiled_once_for_all_its_cells(workspace):
     workspace.write("examples/swaps.py", (workspace / "examples/swaps.py").read_text() + PROCESS)
     workspace.experiment("""

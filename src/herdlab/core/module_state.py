@@ -83,7 +83,7 @@ class _Walk(pickle.Pickler):
         if isinstance(thing, _CONSTANT):
             return None
         if hasattr(type(thing), "cache_info"):  # functools.cache
-            return thing.cache_info().currsize, thing.__wrapped__
+            return thing.cache_info().misses, thing.__wrapped__
         with suppress(Exception):
             parts = thing.__reduce_ex__(5)
             return parts if isinstance(parts, str) else [*parts[:3], *map(_listed, parts[3:5])]

@@ -1,19 +1,21 @@
 """The last lines of a workflow that failed: each failure, with its real cause."""
 
 import logging
+import mmap
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from herdlab.experiments.jobs.ledger import Ledger
+from herdlab.experiments.jobs.ledger import Ledger, log_heading
 from herdlab.experiments.jobs.project import JOBS, LOGS, Project
 
 MOST_CELLS = 30
 LOGS_ECHOED = 3
 TAIL_LINES = 15
 TAIL_BYTES = 4000
+_HEADING = re.compile(rb"--- .*, seed \d+\n")
 
 
 class Failures(logging.Handler):
@@ -35,12 +37,14 @@ class Failures(logging.Handler):
         for record in (record for job, record in self.jobs.items() if job in unfinished):
             # Snakemake adds remarks to the name, such as "(check log file(s) for error details)".
             log = Path(re.sub(r"\.log \(.*", ".log", record.log[0])) if record.log else None
-            end = _tail(log) if log else []
+            is_block = record.rule_name == "run_block"
+            job = str(log.relative_to(LOGS).with_suffix("")) if log and is_block else ""
+            end = _tail(log, self._first_failure(job) if job else b"") if log else []
             if end and len(echoes) < LOGS_ECHOED:
-                echoes.append("\n".join([f"The end of {log}:", *(f"  {line}" for line in end)]))
+                echoes.append("\n".join([f"From {log}:", *(f"  {line}" for line in end)]))
             said = " ".join((record.rule_msg or "").split("For further error")[0].split())
-            if log and record.rule_name == "run_block":
-                causes = list(self._runs(str(log.relative_to(LOGS).with_suffix("")), said, end))
+            if job:
+                causes = list(self._runs(job, said, end))
             else:
                 causes = [f"{record.rule_name}: {end[-1] if end else said or 'it was stopped'}"]
             lines += [f"  {cause}" + f"\n    log: {log}" * bool(end) for cause in causes]
@@ -48,11 +52,20 @@ class Failures(logging.Handler):
         heading = ["These failed. Every finished run is kept:"] * bool(lines)
         return "\n".join([*echoes, *heading, *lines[:MOST_CELLS], *more])
 
-    def _runs(self, job: str, said: str, end: list[str]) -> Iterator[str]:
-        cells = self.project.job(job)["cells"]
-        ledger = Ledger(JOBS / f"{job}.json", cells)
+    def _ledger(self, job: str) -> Ledger:
+        ledger = Ledger(JOBS / f"{job}.json", self.project.job(job)["cells"])
         if ledger.path.exists():
             ledger.refresh()
+        return ledger
+
+    def _first_failure(self, job: str) -> bytes:
+        """Its heading in the log, which may go on with runs that succeeded."""
+        for number, seed in self._ledger(job).causes:
+            return log_heading(self.project.job(job)["cells"][number]["label"], seed)
+        return b""
+
+    def _runs(self, job: str, said: str, end: list[str]) -> Iterator[str]:
+        cells, ledger = self.project.job(job)["cells"], self._ledger(job)
         causes = dict(ledger.causes)
         if ledger.running:
             causes[ledger.running] = f"the whole job was stopped. {said}".strip()
@@ -69,9 +82,14 @@ class Failures(logging.Handler):
             yield f"{cell['label']}, seed{plural} {listed}: {cause}{remark}"
 
 
-def _tail(log: Path) -> list[str]:
-    if not log.is_file():
+def _tail(log: Path, heading: bytes) -> list[str]:
+    """The last lines under the heading if the log has it, and else of the whole log."""
+    if not log.is_file() or not log.stat().st_size:
         return []
-    with log.open("rb") as file:
-        file.seek(max(0, log.stat().st_size - TAIL_BYTES))
-        return file.read().decode(errors="replace").strip().splitlines()[-TAIL_LINES:]
+    with log.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+        start, end = 0, len(text)
+        if heading and (found := text.rfind(heading)) >= 0:
+            following = _HEADING.search(text, found + len(heading))
+            start, end = found, following.start() if following else end
+        last = text[max(start, end - TAIL_BYTES) : end]
+    return last.decode(errors="replace").strip().splitlines()[-TAIL_LINES:]

@@ -10,6 +10,11 @@ GIVE_UP_AFTER = 3  # failures of a cell that has had no success
 Turn = tuple[int, int]  # a cell's number in the job, and a seed
 
 
+def log_heading(label: str, seed: int) -> bytes:
+    """The line of a job's log after which a run's own output follows."""
+    return f"--- {label}, seed {seed}\n".encode()
+
+
 class Ledger:
     def __init__(self, job_file: Path, cells: list[dict[str, Any]]) -> None:
         self.path = job_file.absolute().with_suffix(".ledger")

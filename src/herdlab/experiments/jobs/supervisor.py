@@ -12,13 +12,14 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
 import psutil
 
 from herdlab.core.parameters import ParameterError
-from herdlab.experiments.jobs.ledger import Ledger
+from herdlab.experiments.jobs.ledger import Ledger, log_heading
 from herdlab.experiments.jobs.worker import ChangedError, Worker
 from herdlab.formats.limits import InstanceError
 
@@ -76,20 +77,31 @@ def _load_and_run(worker: Worker, ledger: Ledger) -> None:
 
 
 def _run_while_clean(worker: Worker, ledger: Ledger) -> None:
-    is_clean, current = worker.watch_state(), None
+    is_clean, current, process = worker.watch_state(), None, os.getpid()
     for turn in ledger.pending():
         if turn[0] != current or worker.references:
-            print(f"--- {worker.cells[turn[0]]['label']}, seed {turn[1]}", flush=True)
+            os.write(1, log_heading(worker.cells[turn[0]]["label"], turn[1]))
         current = turn[0]
         ledger.note("started", turn)
         try:
             worker.make_run(*turn)
         except (Exception, SystemExit) as error:
+            if os.getpid() != process:  # the user's code has forked, and this is its child
+                raise
             ledger.note("failed", turn, _describe_error(error))
         else:
             ledger.note("finished", turn)
-        if not is_clean():
+        # A process that stays behind would serve the next run unobserved.
+        if not is_clean() or _has_children():
             return
+
+
+def _has_children() -> bool:
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True
 
 
 def _resources() -> Any:
@@ -109,7 +121,7 @@ def _describe_error(error: BaseException) -> str:
     traceback.print_exception(error)
     if isinstance(error, SystemExit):
         return f"the code called sys.exit({error.code!r})"
-    return f"{type(error).__name__}: {error}".strip().splitlines()[0][:300]
+    return f"{type(error).__name__}: {str(error).strip()}".strip().splitlines()[0][:300]
 
 
 def _describe_exit(status: int) -> str:
@@ -121,7 +133,8 @@ def _describe_exit(status: int) -> str:
 
 def _flush() -> None:
     for stream in (sys.stdout, sys.stderr):
-        stream.flush()
+        with suppress(ValueError, AttributeError):  # users' code may have closed or replaced it
+            stream.flush()
 
 
 def _exit(status: int) -> NoReturn:

@@ -326,7 +326,8 @@ def _install_hooks() -> None:
     _before(builtins, "__import__", on_import)
     _before(type(os.environ), "__getitem__", lambda _, name: _tell(Observer.read_variable, name))
     _before(type(os.environ), "__iter__", on_copy)
-    for name in ("stat", "lstat", "access"):
+    _before(os.path, "lexists", on_stat)
+    for name in ("stat", "access"):
         usual, announced = getattr(os, name), _before(os, name, on_stat)
         for supporting in (value for key, value in vars(os).items() if key.startswith("supports_")):
             if isinstance(supporting, set) and usual in supporting:
