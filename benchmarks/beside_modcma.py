@@ -2,7 +2,8 @@
 
 All minimise BBOB's rotated ellipsoid through ioh, for 2,000·n evaluations, with restarts that
 double the population. The function's time in a Python loop is taken off each time, so setting up
-and the way from compiled code to Python count for all.
+and the way from compiled code to Python count for all. The last columns show herdlab's time on a
+compiled function, Rosenbrock's, which is included.
 """
 
 import statistics
@@ -37,8 +38,11 @@ def function_alone(n: int, seed: int) -> float:
     return (time.process_time() - start) / len(points)
 
 
-def ours(algorithm: str, n: int, seed: int) -> float:
-    problem = herdlab.problem("ioh", suite="bbob", function=10, n=n)
+def ours(algorithm: str, n: int, seed: int, compiled: bool = False) -> float:
+    ellipsoid = {"suite": "bbob", "function": 10}
+    problem = (
+        herdlab.problem("rosenbrock", n=n) if compiled else herdlab.problem("ioh", n=n, **ellipsoid)
+    )
     start = time.process_time()
     result = herdlab.optimize(problem, algorithm, seed=seed, budget=2000 * n)
     return (time.process_time() - start) / result.evaluations
@@ -46,7 +50,16 @@ def ours(algorithm: str, n: int, seed: int) -> float:
 
 if __name__ == "__main__":
     names = ["cma_es", "hea_real"]
-    header("n", ["The function", "modcma", *names, *(f"modcma / {name}" for name in names)])
+    header(
+        "n",
+        [
+            "The function",
+            "modcma",
+            *names,
+            *(f"modcma / {name}" for name in names),
+            *(f"{name}, compiled" for name in names),
+        ],
+    )
     for n in SIZES:
         rounds = [
             [function_alone(n, seed), modcma(n, seed), *(ours(name, n, seed) for name in names)]
@@ -54,4 +67,8 @@ if __name__ == "__main__":
         ]
         alone, *others = (1e6 * statistics.median(times) for times in zip(*rounds, strict=True))
         peer, *own = (whole - alone for whole in others)
-        row(str(n), [alone, peer, *own, *(peer / each for each in own)])
+        compiled = [
+            1e6 * statistics.median(ours(name, n, seed, True) for seed in range(ROUNDS))
+            for name in names
+        ]
+        row(str(n), [alone, peer, *own, *(peer / each for each in own), *compiled])

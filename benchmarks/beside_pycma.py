@@ -1,6 +1,6 @@
 """Evaluations beside pycma's on BBOB: `python beside_pycma.py FOLDER`. It needs cma and ioh.
 
-Runs are kept in FOLDER, since pycma's take an hour. After a change, delete those of herdlab.
+Runs are kept in FOLDER, since pycma's are slow. After a change, delete those of herdlab.
 """
 
 import sys

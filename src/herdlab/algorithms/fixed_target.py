@@ -30,7 +30,9 @@ class FixedTarget(Algorithm, Variant):
 
     def estimated_cost(self, n: int) -> SearchCost:
         seconds, size = herding_cost(n)
-        return SearchCost(seconds + 5e-6, size + 40 * n * (n + LARGEST_GENERATION), generation=600)
+        return SearchCost(
+            4 * seconds + 2e-5, size + 40 * n * (n + LARGEST_GENERATION), generation=600
+        )
 
     def search(self, evaluator: Evaluator) -> None:
         n, count = evaluator.n, 0

@@ -84,10 +84,8 @@ class Herded(Independent):
             i = element(order, pick)
             store(order, pick, element(order, turn))
             store(order, turn, i)
-            value, first = (
-                math.copysign(element(z, i), element(field, i)),
-                element(self.blocks.firsts, i),
-            )
+            value = math.copysign(element(z, i), element(field, i))
+            first = element(self.blocks.firsts, i)
             store(z, i, value)
             for j in range(0, width, LANES):
                 pulled = load(field, first + j, LANES) + value * load(pairs, i * width + j, LANES)
