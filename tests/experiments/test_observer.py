@@ -66,6 +66,7 @@ def observe(project, evaluation, files):
     for name, text in (files | {"mine.py": CALLS.format(evaluation)}).items():
         (project / name).parent.mkdir(parents=True, exist_ok=True)
         (project / name).write_text(text)
+    (project / "log").unlink(missing_ok=True)
     subprocess.run([sys.executable, "-c", OBSERVED], cwd=project, check=True)
     return Observations([project / "log"], Present(project))
 
@@ -151,3 +152,12 @@ def test_a_package_built_here_counts_with_its_compiled_code(tmp_path, monkeypatc
         (about / "RECORD").write_text(f"tool/fast.so,sha256={digest},1")
         found.add(package_state("tool"))
     assert len(found) == 2
+
+
+def test_a_source_that_was_compiled_on_import_may_be_edited_during_the_run(tmp_path):
+    files = {"sim.c": "1", "sim": "old"}
+    observe(tmp_path, "call or os.system('cat sim.c > sim')", files)
+    (tmp_path / "sim.c").write_text("2")
+    used = Observations([tmp_path / "log"], Present(tmp_path)).dependencies()
+    assert Present(tmp_path).changed(used, origin(tmp_path)) == ["file:sim.c"]
+    assert "file:sim" not in used

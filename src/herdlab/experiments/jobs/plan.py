@@ -32,11 +32,6 @@ def _instructions(cell: Cell, read: Experiment) -> dict[str, Any]:
     """For the worker, and for the packing of cells into jobs."""
     parts = cell.algorithm, cell.problem
     libraries = identity.libraries(*(part.name for part in parts))
-    for library, version in libraries.items():
-        if version is None:
-            raise ExperimentError(
-                f"{cell.label} needs the package {library}: pip install {library}"
-            )
     algorithm, problem = map(_with_absolute_paths, parts)
     references = [part["name"] for part in (algorithm, problem) if is_reference(part["name"])]
     inputs = {file: read.files.checksums[file] for part in parts for file in part.model.files()}
@@ -127,8 +122,8 @@ def _add_problem(problems: dict[str, Any], cell: Cell) -> None:
 def _describe(component: Component, cell: Cell, settings: tuple[str, ...]) -> dict[str, Any]:
     return {
         "name": component.name,
-        "parameters": identity.parameters_of(component.model),
-        "sweep": component.entry.sweep,
+        "parameters": identity.as_json(component.model.model_dump()),
+        "sweep": identity.as_json(component.entry.sweep),
         **cell.settings.model_dump(mode="json", include=set(settings)),
     }
 

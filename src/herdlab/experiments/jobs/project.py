@@ -76,6 +76,16 @@ def plan_of(file: Path) -> dict[str, Any]:
     return planned
 
 
+def missing_libraries(plan: dict[str, Any]) -> dict[str, str]:
+    """Each with the label of a cell that needs it."""
+    return {
+        library: cell["label"]
+        for cell in reversed(plan["cells"])
+        for library, version in cell["libraries"].items()
+        if version is None
+    }
+
+
 @dataclass(frozen=True)
 class Step:
     """What Snakemake must know to bring one output up to date."""
@@ -125,6 +135,8 @@ class Project:
 
     def collecting(self, name: str, invocation: Invocation) -> Step:
         if name not in self._steps:
+            for library, label in missing_libraries(self.plan(name)).items():
+                raise ExperimentError(f"{label} needs the package {library}: pip install {library}")
             for cell in self.plan(name)["cells"] if invocation.forces_runs else ():
                 key = cell["key"]
                 self._epochs.setdefault(key, store.latest_epoch(store.FOLDER / key) + 1)

@@ -21,6 +21,7 @@ import psutil
 from herdlab.core.parameters import ParameterError
 from herdlab.experiments.jobs.ledger import Ledger, log_heading
 from herdlab.experiments.jobs.worker import ChangedError, Worker
+from herdlab.experiments.tracking.commands import has_children
 from herdlab.formats.limits import InstanceError
 
 
@@ -92,16 +93,8 @@ def _run_while_clean(worker: Worker, ledger: Ledger) -> None:
         else:
             ledger.note("finished", turn)
         # A process that stays behind would serve the next run unobserved.
-        if not is_clean() or _has_children():
+        if not is_clean() or has_children():
             return
-
-
-def _has_children() -> bool:
-    try:
-        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-    except ChildProcessError:
-        return False
-    return True
 
 
 def _resources() -> Any:

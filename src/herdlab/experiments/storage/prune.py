@@ -11,11 +11,14 @@ from herdlab.experiments.storage import store
 
 def prune(folder: Path) -> int:
     """A mistake in any experiment file under `folder` stops it before anything is deleted."""
-    plans = map(project.plan_of, project.experiment_files(folder).values())
+    plans = list(map(project.plan_of, project.experiment_files(folder).values()))
     used = {cell["key"] for plan in plans for cell in plan["cells"]}
+    # Without a library its cells' keys are unknown, so all that were made with it stay.
+    missing = {library for plan in plans for library in project.missing_libraries(plan)}
     deleted = 0
     for cell in store.FOLDER.glob("*/"):
-        if cell.name in used:
+        run = store.any_run(cell) if missing else None
+        if cell.name in used or (run and missing & run.machine.keys()):
             store.delete_earlier_epochs(cell)
         else:
             shutil.rmtree(cell)

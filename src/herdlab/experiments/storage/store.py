@@ -59,6 +59,10 @@ def delete_earlier_epochs(folder: Path) -> None:
             file.unlink()
 
 
+def any_run(folder: Path) -> Run | None:
+    return next((run for _, file in _files(folder) for run in _read(file)), None)
+
+
 def find(folder: Path, epoch: int, present: Present) -> Found:
     found = Found({}, set())
     for file in (file for its_epoch, file in _files(folder) if its_epoch == epoch):

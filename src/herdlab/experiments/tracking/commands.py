@@ -45,6 +45,14 @@ class Command:
         return {_below(folder, word) for folder in self._folders for word in self._patterns}
 
 
+def has_children() -> bool:
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True
+
+
 def _split(text: str, keep_quotes: bool = False) -> list[str]:
     with suppress(ValueError):
         return shlex.split(text, posix=not keep_quotes)

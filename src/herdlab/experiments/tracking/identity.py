@@ -42,7 +42,7 @@ class Snapshot:
             self._behaviours[type(model)] = value_checksum(behaviours)
         files = model.files() if hasattr(model, "files") else []
         checksums = {str(file): self._checksum(file) for file in files}
-        parameters = parameters_of(model)
+        parameters = as_json(model.model_dump())
         # A user's class may go by a file's name, or read the files beside it.
         if getattr(model, "built_in", True):
             parameters = _without_places(parameters, checksums)
@@ -62,9 +62,9 @@ class Snapshot:
         return self.checksums[path]
 
 
-def parameters_of(model: Any) -> dict[str, Any]:
+def as_json(value: Any) -> Any:
     """As strict JSON. Infinities and NaN become text, where pydantic would make them all null."""
-    return dict(json.loads(to_json(model.model_dump(), inf_nan_mode="strings")))
+    return json.loads(to_json(value, inf_nan_mode="strings"))
 
 
 def sources_of(model: type) -> list[Path]:

@@ -23,7 +23,7 @@ from typing import Any
 from herdlab.core import user_code
 from herdlab.core.user_code import owner
 from herdlab.experiments.tracking import states
-from herdlab.experiments.tracking.commands import Command
+from herdlab.experiments.tracking.commands import Command, has_children
 
 VARIABLE = "HERDLAB_OBSERVER"  # tells started Pythons where to log
 _STARTUP = Path(__file__).with_name("startup")
@@ -48,6 +48,7 @@ def observing(log: Path, project: Path, ignored: Sequence[Path]) -> Iterator[Non
     start()
     try:
         yield
+        _tell(Observer.ended)
     finally:
         _current = None
         os.environ.pop(VARIABLE, None)
@@ -187,6 +188,13 @@ class Observer:
                     self.file("named", path, times=2)
         for name in command.variables:
             self.variable(name)
+
+    def ended(self) -> None:
+        """Look again at what commands have named, so that a later edit is not taken for output."""
+        if not has_children():
+            for name in [name for kind, name in self.seen if kind == "named"]:
+                if not self.seen["opened", name]:
+                    self.file("named", Path(name), times=2)
 
     def linked(self, name: Any) -> None:
         if name and Caller().for_user and (path := _absolute(name)).is_file():
