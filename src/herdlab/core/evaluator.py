@@ -203,7 +203,9 @@ class Evaluator:
     def in_full(self, x: np.ndarray) -> float:
         """The value, uncounted, and from a new state if flips may have made this one drift."""
         problem = self.tally.problem
-        return (Link(self._objective) if problem.has_increments() else problem).evaluate(x)
+        is_plain = self._objective.built_in and not problem.inner  # its `evaluate` uses no flips
+        is_safe = is_plain or not problem.has_increments()
+        return (problem if is_safe else Link(self._objective)).evaluate(x)
 
     def trace(self) -> np.ndarray:
         return np.concatenate([*self._trace, self.tally.trace[: self.tally.traced]])

@@ -55,6 +55,7 @@ class Kernel:
         update_wrapper(self, function, updated=())
         self.function = function
         self.version = cache.version(function)
+        self._addresses: dict[Any, int] = {}  # asking LLVM takes a tenth of a short run
         self.options = {
             "error_model": "numpy",
             "forceinline": True,
@@ -86,10 +87,13 @@ class Kernel:
 
     def address(self, signature: Any) -> int:
         """Where the machine code for `signature` starts, in numba's calling convention."""
-        if signature.args not in self.entry.overloads:
-            self.entry.compile(signature)
-        compiled = self.entry.overloads[signature.args]
-        return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+        if (address := self._addresses.get(signature.args)) is None:
+            if signature.args not in self.entry.overloads:
+                self.entry.compile(signature)
+            compiled = self.entry.overloads[signature.args]
+            address = int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+            self._addresses[signature.args] = address
+        return address
 
     def __call__(self, *arguments: Any) -> Any:
         return self.entry(*arguments)

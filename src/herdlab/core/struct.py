@@ -26,6 +26,7 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import NativeValue, models, register_model, unbox
 from numba.np.arrayobj import populate_array
 
+from herdlab.core.arrays import address
 from herdlab.core.cache import is_herdlabs, version
 from herdlab.core.kernel import Kernel
 
@@ -85,7 +86,7 @@ class Struct:
             return types.literal(int(value))
         _check_array(f"{type(self).__name__}.{name}", value)
         slot = getattr(self._memory, name)
-        slot[: 1 + value.ndim] = value.ctypes.data, *value.shape
+        slot[: 1 + value.ndim] = address(value), *value.shape
         if not is_herdlabs(type(self)):  # a user's kernel may return the array, or a view of it
             slot[OWNER] = _nrt_python.meminfo_new(slot[0], value)
             self._owners.append(MemInfo(slot[OWNER]))
@@ -177,9 +178,9 @@ register_model(StructType)(models.OpaqueModel)
 
 @unbox(StructType)
 def _unbox(typ: StructType, instance: Any, c: Any) -> NativeValue:
-    address = c.pyapi.object_getattr_string(instance, "_address")
-    pointer = c.pyapi.long_as_voidptr(address)
-    c.pyapi.decref(address)
+    number = c.pyapi.object_getattr_string(instance, "_address")
+    pointer = c.pyapi.long_as_voidptr(number)
+    c.pyapi.decref(number)
     return NativeValue(pointer)
 
 
