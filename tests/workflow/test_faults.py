@@ -135,7 +135,9 @@ def test_a_file_that_fails_or_exits_on_import_fails_the_workflow(workspace, text
 
 def test_a_failed_forced_run_keeps_the_results_and_a_forced_one_never_mixes(workspace):
     """The function reads a file in a way that Python cannot see."""
-    workspace.write("f.py", "import os\ndef f(x):\n    return int(os.popen('cat k*').read())")
+    workspace.write(
+        "f.py", "import os\ndef f(x):\n    return int(os.popen('ls | grep ^k | xargs cat').read())"
+    )
     workspace.write("k.txt", "1")
     four = WITH_OWN.replace("runs: 2", "runs: 4").replace("budget: 50", "budget: 2")
     workspace.experiment(four)
