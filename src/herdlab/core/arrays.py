@@ -24,7 +24,7 @@ def padded(n: int, multiple: int) -> int:
 def address(array: np.ndarray) -> int:
     """Of a contiguous array's data. Where it applies, the first way is four times as quick."""
     if array.flags.writeable and array.size:
-        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))  # type: ignore[arg-type]
     return array.ctypes.data
 
 
