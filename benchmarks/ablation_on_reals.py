@@ -13,7 +13,6 @@ from timing import header, row
 
 import herdlab
 from herdlab.algorithms.hea_real import HeaReal
-from herdlab.algorithms.parts.blocks import dot, mix, scale
 from herdlab.algorithms.parts.gaussian import Rates
 from herdlab.algorithms.parts.quadratic_model import NoModel
 from herdlab.algorithms.parts.samplers import Independent
@@ -31,10 +30,10 @@ class MirroredOrthogonal(Independent):
             z = samples[k]
             self.draw(z)
             for earlier in range(k - k % (2 * n), k, 2):
-                mix(z, 1.0, -dot(z, samples[earlier]) / n, samples[earlier])
-            scale(z, np.sqrt(n / dot(z, z)))
+                self.blocks.mix(z, 1.0, -self.blocks.dot(z, samples[earlier]) / n, samples[earlier])
+            self.blocks.assign(z, np.sqrt(n / self.blocks.dot(z, z)), z)
             if k + 1 < len(samples):
-                mix(samples[k + 1], 0.0, -1.0, z)
+                self.blocks.mix(samples[k + 1], 0.0, -1.0, z)
 
 
 def variant(sampler: type[Independent] | None, rates: Rates, model: bool) -> type[HeaReal]:

@@ -105,6 +105,26 @@ def test_an_ioh_problem_works_as_it_is_and_by_name(suite, algorithm):
     assert herdlab.optimize(named, algorithm, budget=500).value == result.value
 
 
+def test_a_subclass_of_an_ioh_problem_may_keep_its_points():
+    kept = []
+
+    class Keeping(ioh.problem.RealSingleObjective):
+        def __call__(self, x):
+            kept.append(x)
+            return x @ x
+
+    problem = herdlab.problem(Keeping("keeping", 3), bounds=(0, 1))
+    herdlab.optimize(problem, "random_search", budget=50)
+    assert len(np.unique(kept, axis=0)) == 50
+
+
+def test_an_error_inside_an_ioh_problem_names_its_evaluation():
+    calls = iter(range(1, 40))
+    theirs = ioh.wrap_problem(lambda x: 1 / next(calls, 0), "x", dimension=3, lb=0, ub=1)
+    with pytest.raises(ZeroDivisionError, match="evaluation 40"):
+        herdlab.optimize(herdlab.problem(theirs), "random_search", budget=50)
+
+
 def test_a_file_is_read_again_when_it_or_its_helper_changes(tmp_path):
     (tmp_path / "mine.py").write_text("from weights import W\ndef f(x): return W * x.sum()")
     for weight in 2, 3:

@@ -12,46 +12,14 @@ from herdlab.core.arrays import padded, zeros
 from herdlab.core.kernel import kernel
 from herdlab.core.limits import check_size
 from herdlab.core.simd import convert, element, lane_numbers, load, splat, sqrt, store, total, where
-from herdlab.core.struct import Struct
+from herdlab.core.struct import Constant, Struct
 
 LANES = 16
 LEAST_PIVOT = 0.01
 
 
 @kernel
-def combined(
-    weights: np.ndarray, at: int, step: int, rows: np.ndarray, start: int, count: int
-) -> Any:
-    """One vector of a weighted sum of `count` rows. `at` and `start` are flat indices."""
-    even = odd = splat(rows.dtype.type(0), LANES)  # two sums, so that neither waits for itself
-    width = rows.shape[1]
-    while count > 1:
-        even += element(weights, at) * load(rows, start, LANES)
-        odd += element(weights, at + step) * load(rows, start + width, LANES)
-        at, start, count = at + 2 * step, start + 2 * width, count - 2
-    if count:
-        even += element(weights, at) * load(rows, start, LANES)
-    return even + odd
-
-
-@kernel
-def dot(x: np.ndarray, y: np.ndarray) -> float:
-    sums = splat(np.float32(0), LANES)
-    for j in range(0, len(x), LANES):
-        sums += load(x, j, LANES) * load(y, j, LANES)
-    return float(total(sums))
-
-
-@kernel
-def mix(x: np.ndarray, a: float, b: float, y: np.ndarray) -> None:
-    """x ← a·x + b·y."""
-    for j in range(0, len(x), LANES):
-        store(x, j, a * load(x, j, LANES) + b * load(y, j, LANES))
-
-
-@kernel
 def scale(x: np.ndarray, factor: float) -> None:
-    """Multiply a vector or a matrix in place."""
     for j in range(0, x.size, LANES):
         store(x, j, factor * load(x, j, LANES))
 
@@ -67,12 +35,13 @@ class Blocks(Struct):
     width: int  # of a block, in whole vectors
     length: int  # of a padded vector
     firsts: np.ndarray  # the first variable of each one's block
+    short: Constant  # a row is one vector, which is worth compiling for: most loops vanish
 
     def __init__(self, n: int, block: int) -> None:
         width = padded(min(block, n), LANES)
         check_size(f"the covariance matrix and its factors at n={n}", 48 * n * width)
-        firsts = np.arange(n) // width * width
-        super().__init__(n=n, width=width, length=padded(n, width), firsts=firsts)
+        firsts, length = np.arange(n) // width * width, padded(n, width)
+        super().__init__(n=n, width=width, length=length, firsts=firsts, short=int(n <= LANES))
 
     def vector(self, dtype: type = np.float32) -> np.ndarray:
         return zeros(self.length, dtype)
@@ -81,17 +50,66 @@ class Blocks(Struct):
         return zeros((count, self.length), np.float32)
 
     def matrix(self, diagonal: float = 0, dtype: type = np.float32) -> np.ndarray:
-        matrix, rows = zeros((self.n, self.width), dtype), np.arange(self.n)
-        matrix[rows, rows - self.firsts] = diagonal
+        matrix = zeros((self.n, self.width), dtype)
+        if diagonal:
+            rows = np.arange(self.n)
+            matrix[rows, rows - self.firsts] = diagonal
         return matrix
+
+    @kernel
+    def columns(self) -> int:
+        """This and the next two give fields, as constants if the rows are short."""
+        return LANES if self.short else self.width
+
+    @kernel
+    def span(self) -> int:
+        return LANES if self.short else self.length
+
+    @kernel
+    def first(self, i: int) -> int:
+        return 0 if self.short else element(self.firsts, i)
+
+    @kernel
+    def dot(self, x: np.ndarray, y: np.ndarray) -> float:
+        sums = splat(np.float32(0), LANES)
+        for j in range(0, LANES if self.short else len(x), LANES):
+            sums += load(x, j, LANES) * load(y, j, LANES)
+        return float(total(sums))
+
+    @kernel
+    def mix(self, x: np.ndarray, a: float, b: float, y: np.ndarray) -> None:
+        """x ← a·x + b·y."""
+        for j in range(0, self.span(), LANES):
+            store(x, j, a * load(x, j, LANES) + b * load(y, j, LANES))
+
+    @kernel
+    def assign(self, x: np.ndarray, factor: float, y: np.ndarray) -> None:
+        """x ← factor·y."""
+        for j in range(0, self.span(), LANES):
+            store(x, j, factor * load(y, j, LANES))
+
+    @kernel
+    def combined(
+        self, weights: np.ndarray, at: int, step: int, rows: np.ndarray, start: int, count: int
+    ) -> Any:
+        """One vector of a weighted sum of `count` rows. `at` and `start` are flat indices."""
+        even = odd = splat(rows.dtype.type(0), LANES)  # two sums, so that neither waits for itself
+        width = LANES if self.short else rows.shape[1]
+        while count > 1:
+            even += element(weights, at) * load(rows, start, LANES)
+            odd += element(weights, at + step) * load(rows, start + width, LANES)
+            at, start, count = at + 2 * step, start + 2 * width, count - 2
+        if count:
+            even += element(weights, at) * load(rows, start, LANES)
+        return even + odd
 
     @kernel
     def multiply(self, product: np.ndarray, x: np.ndarray, matrix: np.ndarray, upper: bool) -> None:
         """product ← x·matrix. The zeros of an `upper` triangular one are skipped."""
-        width, first, column = self.width, 0, 0
-        for j in range(0, len(product), LANES):
+        width, first, column = self.columns(), 0, 0
+        for j in range(0, self.span(), LANES):
             count = min(column + LANES if upper else width, self.n - first)
-            store(product, j, combined(x, first, 1, matrix, first * width + column, count))
+            store(product, j, self.combined(x, first, 1, matrix, first * width + column, count))
             column += LANES
             if column == width:
                 first, column = first + width, 0
@@ -99,18 +117,18 @@ class Blocks(Struct):
     @kernel
     def compose(self, product: np.ndarray, upper: np.ndarray, matrix: np.ndarray) -> None:
         """product ← upper·matrix, for an upper triangular one. `product` may be `matrix`."""
-        width = self.width
+        width = self.columns()
         for i in range(self.n):
-            first = element(self.firsts, i)
+            first = self.first(i)
             at, count = i * width + i - first, min(first + width, self.n) - i
             for j in range(i * width, (i + 1) * width, LANES):
-                store(product, j, combined(upper, at, 1, matrix, j, count))
+                store(product, j, self.combined(upper, at, 1, matrix, j, count))
 
     @kernel
     def transpose(self, matrix: np.ndarray) -> None:
-        width = self.width
+        width = self.columns()
         for i in range(self.n):
-            first = element(self.firsts, i)
+            first = self.first(i)
             for k in range(first, i):
                 below, above = i * width + k - first, k * width + i - first
                 kept = element(matrix, below)
@@ -120,8 +138,8 @@ class Blocks(Struct):
     @kernel
     def add_outer(self, matrix: np.ndarray, weight: float, x: np.ndarray) -> None:
         """matrix += weight·xxᵀ."""
-        width, n, first, column = self.width, self.n, 0, 0
-        for j in range(0, len(x), LANES):
+        width, n, first, column = self.columns(), self.n, 0, 0
+        for j in range(0, self.span(), LANES):
             part, at = weight * load(x, j, LANES), first * width + column
             for i in range(first, min(first + width, n)):
                 store(matrix, at, load(matrix, at, LANES) + element(x, i) * part)
@@ -133,26 +151,26 @@ class Blocks(Struct):
     @kernel
     def add_identity(self, matrix: np.ndarray, weight: float) -> None:
         for i in range(self.n):
-            at = i * self.width + i - element(self.firsts, i)
+            at = i * self.columns() + i - self.first(i)
             store(matrix, at, element(matrix, at) + np.float32(weight))
 
     @kernel
     def trace(self, matrix: np.ndarray) -> float:
         sum_ = 0.0
         for i in range(self.n):
-            sum_ += element(matrix, i * self.width + i - element(self.firsts, i))
+            sum_ += element(matrix, i * self.columns() + i - self.first(i))
         return sum_
 
     @kernel
     def factor(self, upper: np.ndarray, matrix: np.ndarray) -> None:
         """Cholesky's upperᵀ·upper = matrix, for a matrix near the identity."""
-        width = self.width
+        width = self.columns()
         for i in range(self.n):
-            first = element(self.firsts, i)
+            first = self.first(i)
             place, top, inverse = i - first, first * width, np.float32(0)
             for j in range(place // LANES * LANES, width, LANES):
                 rest = load(matrix, i * width + j, LANES)
-                rest -= combined(upper, top + place, width, upper, top + j, place)
+                rest -= self.combined(upper, top + place, width, upper, top + j, place)
                 if j <= place:
                     columns = convert(lane_numbers(LANES), np.int32) + j
                     store(upper, i * width + j, rest)
@@ -166,15 +184,15 @@ class Blocks(Struct):
 
     @kernel
     def invert(self, inverse: np.ndarray, upper: np.ndarray) -> None:
-        width = self.width
+        width = self.columns()
         for i in range(self.n - 1, -1, -1):
-            first = element(self.firsts, i)
+            first = self.first(i)
             place, count = i - first, min(first + width, self.n) - i - 1
             at = i * width + place
             reciprocal = np.float32(1) / element(upper, at)
             for j in range(place // LANES * LANES, width, LANES):
                 columns = convert(lane_numbers(LANES), np.int32) + j
-                rest = combined(upper, at + 1, 1, inverse, (i + 1) * width + j, count)
+                rest = self.combined(upper, at + 1, 1, inverse, (i + 1) * width + j, count)
                 store(
                     inverse, i * width + j, where(columns == place, reciprocal, -reciprocal * rest)
                 )

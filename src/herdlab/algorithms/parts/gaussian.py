@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from herdlab.algorithms.parts.blocks import LANES, Blocks, clear, combined, dot, mix, scale
+from herdlab.algorithms.parts.blocks import LANES, Blocks, clear, scale
 from herdlab.algorithms.parts.elementary import exp, log
 from herdlab.core.arrays import aligned, copy
 from herdlab.core.kernel import kernel
-from herdlab.core.simd import element, load, sqrt, store
+from herdlab.core.simd import load, sqrt, store
 from herdlab.core.struct import Struct
 
 
@@ -122,41 +122,43 @@ class Gaussian(Struct):
     @kernel
     def learn(self, samples: np.ndarray, order: np.ndarray) -> None:
         """Find `step`, and adapt all but the mean and σ, which the caller moves by it."""
-        n, size, ranked, step = self.blocks.n, len(self.weights), self.ranked, self.step
+        blocks, ranked, step = self.blocks, self.ranked, self.step
+        n, size = blocks.n, len(self.weights)
         for k in range(size):
-            copy(ranked[k], samples[order[k]])
-        for j in range(0, len(step), LANES):
-            store(step, j, combined(self.weights, 0, 1, ranked, j, self.parents))
+            blocks.assign(ranked[k], 1.0, samples[order[k]])
+        for j in range(0, blocks.span(), LANES):
+            store(step, j, blocks.combined(self.weights, 0, 1, ranked, j, self.parents))
 
         c_sigma, c_c = self.step_rate, self.path_rate
-        mix(self.step_path, 1 - c_sigma, sqrt(c_sigma * (2 - c_sigma) / self.variance), step)
+        blocks.mix(self.step_path, 1 - c_sigma, sqrt(c_sigma * (2 - c_sigma) / self.variance), step)
         self.warmth += c_sigma * (2 - c_sigma) * (1 - self.warmth)
         expected = sqrt(float(n)) * (1 - 1 / (4 * n) + 1 / (21 * n * n))
-        length = sqrt(dot(self.step_path, self.step_path)) / expected
+        length = sqrt(blocks.dot(self.step_path, self.step_path)) / expected
         self.growth = exp(max(min(c_sigma / self.damping * (length - 1), 1.0), -1.0))
         steady = length < (1.4 + 2 / (n + 1)) * sqrt(self.warmth)  # or else σ is far too small
-        mix(self.path, 1 - c_c, steady * sqrt(c_c * (2 - c_c) / self.variance), step)
+        blocks.mix(self.path, 1 - c_c, steady * sqrt(c_c * (2 - c_c) / self.variance), step)
         scale(step, self.stride)
 
-        copy(ranked[size], self.path)
-        copy(self.weighted, ranked)
-        scale(self.weighted[size], self.rank_one_rate)
+        blocks.assign(ranked[size], 1.0, self.path)
+        blocks.assign(self.weighted[size], self.rank_one_rate, self.path)
         for k in range(size):
             share = self.rank_mu_rate * self.weights[k]
             if share < 0:
-                share *= n / (dot(ranked[k], ranked[k]) + 1e-20)
-            scale(self.weighted[k], share)
+                share *= n / (blocks.dot(ranked[k], ranked[k]) + 1e-20)
+            blocks.assign(self.weighted[k], share, ranked[k])
         lost = self.rank_one_rate * (1 - (not steady) * c_c * (2 - c_c))
         self.renew_covariance(1 - lost - self.rank_mu_rate * self.weight_sum)
 
     @kernel
     def renew_covariance(self, kept: float) -> None:
         blocks, ranked, covariance = self.blocks, self.ranked, self.covariance
-        width = blocks.width
+        width = blocks.columns()
         for i in range(blocks.n):
-            first = element(blocks.firsts, i)
+            first = blocks.first(i)
             for j in range((i - first) // LANES * LANES, width, LANES):  # it is symmetric
-                news = combined(self.weighted, i, blocks.length, ranked, first + j, len(ranked))
+                news = blocks.combined(
+                    self.weighted, i, blocks.span(), ranked, first + j, len(ranked)
+                )
                 store(
                     covariance, i * width + j, kept * load(covariance, i * width + j, LANES) + news
                 )
@@ -177,8 +179,8 @@ class Gaussian(Struct):
         self.sigma = 1.0
         clear(deviations)
         for i in range(blocks.n):
-            for j in range(0, blocks.width, LANES):
-                part, at = load(shape, i * blocks.width + j, LANES), element(blocks.firsts, i) + j
+            for j in range(0, blocks.columns(), LANES):
+                part, at = load(shape, i * blocks.columns() + j, LANES), blocks.first(i) + j
                 store(deviations, at, load(deviations, at, LANES) + part * part)
         for j in range(0, len(deviations), LANES):
             store(deviations, j, sqrt(load(deviations, j, LANES)))

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from herdlab.algorithms.parts.blocks import LANES, Blocks, clear, dot, mix, scale
+from herdlab.algorithms.parts.blocks import LANES, Blocks, clear, scale
 from herdlab.algorithms.parts.elementary import exp, log
 from herdlab.algorithms.parts.gaussian import Gaussian
 from herdlab.core.arrays import copy
@@ -82,8 +82,8 @@ class QuadraticModel(NoModel):
     def predict(self, z: np.ndarray) -> float:
         """The model less c, in units."""
         self.blocks.multiply(self.image, z, self.curvature, False)
-        mix(self.image, 0.5, 1.0, self.slope)
-        return dot(self.image, z)
+        self.blocks.mix(self.image, 0.5, 1.0, self.slope)
+        return self.blocks.dot(self.image, z)
 
     @kernel
     def learn(self, samples: np.ndarray, scores: np.ndarray, gaussian: Gaussian) -> None:
@@ -91,7 +91,7 @@ class QuadraticModel(NoModel):
         memory, size = len(self.losses), len(samples)
         for k in range(size):
             place = (self.count + k) % memory
-            copy(self.points[place], samples[k])
+            self.blocks.assign(self.points[place], 1.0, samples[k])
             self.losses[place] = -scores[k]
         self.count += size
         if self.calibrate(samples[: size - self.proposals], scores):
@@ -104,7 +104,7 @@ class QuadraticModel(NoModel):
                 )
                 self.correct(self.points[place], self.losses[place])
         if self.won(scores[:size]):  # then the optimum is about as near as the proposal was
-            distance = sqrt(dot(samples[size - 1], samples[size - 1]) / self.blocks.n)
+            distance = sqrt(self.blocks.dot(samples[size - 1], samples[size - 1]) / self.blocks.n)
             gaussian.growth *= exp(0.4 * log(min(0.1 + 2 * distance / REACH, 1.0)))
         self.follow(gaussian.step, gaussian.growth)
 
@@ -150,23 +150,23 @@ class QuadraticModel(NoModel):
     @kernel
     def correct(self, z: np.ndarray, loss: float) -> None:
         """The least change that makes the model right at z, overdone a little."""
-        n, squares = self.blocks.n, dot(z, z)
+        n, squares = self.blocks.n, self.blocks.dot(z, z)
         error = (loss - self.level) * (1 / self.unit) - self.predict(z)
         if squares < FAR and abs(error) < FAR:
             level, slope = LEVEL_SHARE * n * n, SLOPE_SHARE * n
             change = error * (RELAXATION / (level + squares * (slope + squares / 2)))
             self.level += change * level * self.unit
-            mix(self.slope, 1.0, change * slope, z)
+            self.blocks.mix(self.slope, 1.0, change * slope, z)
             self.blocks.add_outer(self.curvature, change, z)
 
     @kernel
     def follow(self, step: np.ndarray, growth: float) -> None:
         """Change to coordinates u, where z = step + growth·u."""
         self.level += self.unit * self.predict(step)
-        mix(self.slope, -growth, 2 * growth, self.image)  # `predict` left g + ½·H·step there
+        self.blocks.mix(self.slope, -growth, 2 * growth, self.image)  # which holds g + ½·H·step
         scale(self.curvature, growth * growth)
         for k in range(min(self.count, len(self.losses))):
-            mix(self.points[k], 1 / growth, -1 / growth, step)
+            self.blocks.mix(self.points[k], 1 / growth, -1 / growth, step)
 
     @kernel
     def advise(self, gaussian: Gaussian) -> None:
@@ -190,34 +190,34 @@ class QuadraticModel(NoModel):
         blocks.transpose(self.curvature)
         blocks.compose(self.curvature, factor, self.curvature)
         for i in range(blocks.n):
-            self.slope[i] = dot(factor[i], self.slope[blocks.firsts[i] :])
+            self.slope[i] = self.blocks.dot(factor[i], self.slope[blocks.first(i) :])
         for k in range(min(self.count, len(self.losses))):
             blocks.multiply(image, self.points[k], gaussian.inverse, True)
-            copy(self.points[k], image)
+            blocks.assign(self.points[k], 1.0, image)
 
     @kernel
     def propose(self, z: np.ndarray) -> None:
         """Its minimum within reach, by Steihaug's conjugate gradients."""
-        residual, direction, image = self.residual, self.direction, self.image
+        blocks, residual, direction, image = self.blocks, self.residual, self.direction, self.image
         clear(z)
         copy(residual, self.slope)
         clear(direction)
-        squares = before = dot(residual, residual)
-        for _ in range(min(ITERATIONS, self.blocks.n)):
+        squares = before = blocks.dot(residual, residual)
+        for _ in range(min(ITERATIONS, blocks.n)):
             if not 1e-24 < squares < 1e24:
                 break
-            mix(direction, squares / before, -1.0, residual)
-            self.blocks.multiply(image, direction, self.curvature, False)
+            blocks.mix(direction, squares / before, -1.0, residual)
+            blocks.multiply(image, direction, self.curvature, False)
             bend, along, length = (
-                dot(direction, image),
-                dot(z, direction),
-                dot(direction, direction),
+                blocks.dot(direction, image),
+                blocks.dot(z, direction),
+                blocks.dot(direction, direction),
             )
-            room = max(REACH * REACH * self.blocks.n - dot(z, z), 0.0)
+            room = max(REACH * REACH * blocks.n - blocks.dot(z, z), 0.0)
             farthest = (sqrt(along * along + length * room) - along) / length
             if not squares < farthest * bend:
-                mix(z, 1.0, farthest if farthest < 1e20 else 0.0, direction)
+                blocks.mix(z, 1.0, farthest if farthest < 1e20 else 0.0, direction)
                 break
-            mix(z, 1.0, squares / bend, direction)
-            mix(residual, 1.0, squares / bend, image)
-            before, squares = squares, dot(residual, residual)
+            blocks.mix(z, 1.0, squares / bend, direction)
+            blocks.mix(residual, 1.0, squares / bend, image)
+            before, squares = squares, blocks.dot(residual, residual)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from herdlab.algorithms.parts.blocks import LANES, Blocks, clear, dot, mix, scale
+from herdlab.algorithms.parts.blocks import LANES, Blocks, clear, scale
 from herdlab.algorithms.parts.elementary import Normals
 from herdlab.core.arrays import copy
 from herdlab.core.kernel import kernel
@@ -69,23 +69,23 @@ class Herded(Independent):
             z = samples[k]
             self.draw(z)
             if n >= FEWEST_VARIABLES and len(samples) <= MOST_SAMPLES_A_VARIABLE * n:
-                scale(z, sqrt(n / dot(z, z)))
+                self.blocks.assign(z, sqrt(n / self.blocks.dot(z, z)), z)
             self.decide(z)
-            mix(self.singles, 1.0, -1.0, z)
+            self.blocks.mix(self.singles, 1.0, -1.0, z)
             self.blocks.add_outer(self.pairs, -1.0, z)
 
     @kernel
     def decide(self, z: np.ndarray) -> None:
-        field, pairs, order, width = self.field, self.pairs, self.order, self.blocks.width
-        copy(field, z)
-        mix(field, 1e-20, self.pull, self.singles)  # the draw's own sign settles ties
+        field, pairs, order, width = self.field, self.pairs, self.order, self.blocks.columns()
+        self.blocks.assign(field, 1.0, z)
+        self.blocks.mix(field, 1e-20, self.pull, self.singles)  # the draw's own sign settles ties
         for turn in range(len(order)):
             pick = turn + self.normals.random.below(len(order) - turn)
             i = element(order, pick)
             store(order, pick, element(order, turn))
             store(order, turn, i)
             value = math.copysign(element(z, i), element(field, i))
-            first = element(self.blocks.firsts, i)
+            first = self.blocks.first(i)
             store(z, i, value)
             for j in range(0, width, LANES):
                 pulled = load(field, first + j, LANES) + value * load(pairs, i * width + j, LANES)

@@ -80,7 +80,16 @@ class PythonCall(Struct):
             except Exception as error:
                 slot[0] = on_error(error, argument)
 
-        self._route(call, compiled=type(self) is not PythonCall)
+        def call_ioh() -> None:
+            """Its C++ makes a copy of its own, and always gives a float."""
+            try:
+                slot[0] = code(argument)
+            except Exception as error:
+                slot[0] = on_error(error, argument)
+
+        if native := type(code).__module__.startswith("ioh.iohcpp"):  # not a user's subclass
+            code = cast(Any, code).__call__  # bound once, not at each call
+        self._route(call_ioh if native else call, compiled=type(self) is not PythonCall)
 
     def _route(self, call: Callable[[], None], compiled: bool) -> None:
         self._call = call  # the kernel has only its id
