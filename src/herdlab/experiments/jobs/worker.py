@@ -1,5 +1,6 @@
 """Makes one run at a time, and stores it with what it used. It imports as little as it can."""
 
+import decimal
 import gc
 import json
 import os
@@ -185,7 +186,8 @@ class Worker:
 
 def _lasting_state() -> str | None:
     modules = user_code.imported_modules()
-    return module_state.checksum([modules, str(Path.cwd()), dict(os.environ), sys.path])
+    arithmetic = np.geterr(), decimal.getcontext().prec, decimal.getcontext().rounding
+    return module_state.checksum([modules, str(Path.cwd()), dict(os.environ), sys.path, arithmetic])
 
 
 def _row(seed: int, result: run.Result) -> dict[str, Any]:
