@@ -159,7 +159,7 @@ def test_files_of_any_density_and_weights(tmp_path, n, weights):
         ("nk", {"n": 10**6, "k": 20}, "GiB"),
         ("maxsat", {"path": "a.cnf", "n": 5}, "n is for a generated instance"),
         ("qubo", {}, "give either path or matrix"),
-        ("sphere", {"bounds": (1, -1)}, "low < high"),
+        ("sphere", {"bounds": (1, -1)}, "low ≤ high"),
         ("sphere", {"n": 3, "bounds": ([0, 0], 1)}, "n=3 numbers"),
     ],
 )
