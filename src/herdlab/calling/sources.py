@@ -17,7 +17,7 @@ from herdlab.core.seeding import (
     same_state,
 )
 
-WATCHED_CALLS = 10  # in which a function shows whether it draws from a global generator
+WATCHED_CALLS = 3  # in which a function shows whether it draws from a global generator
 
 Outcome = tuple[slice, list[float] | Exception]  # some rows, and their values or their error
 

@@ -97,6 +97,7 @@ def _files(folder: Path) -> Iterator[tuple[int, Path]]:
 def _read(file: Path) -> Iterator[Run]:
     """A record that is torn or damaged is passed over, and so will be computed again."""
     data, start = file.read_bytes(), 0
+    previous: dict[str, Any] = {}
     while 0 <= (start := data.find(_MARK, start)) <= len(data) - _HEAD.size:
         _, digest, length = _HEAD.unpack_from(data, start)
         first = start + _HEAD.size
@@ -106,6 +107,9 @@ def _read(file: Path) -> Iterator[Run]:
             continue
         start, end_of_text = first + length, data.index(b"\n", first)
         fields, layouts = json.loads(data[first:end_of_text])
+        for name in ("problem", "machine", "used"):  # seldom differ, and outweigh a short run
+            fields[name] = previous[name] if previous.get(name) == fields[name] else fields[name]
+        previous = fields
         if fields.pop("key") == file.parent.name:  # or else it was copied here from another cell
             trace, *records = _arrays(memoryview(data)[end_of_text + 1 : start], layouts)
             named = dict(zip(fields["records"], records, strict=True))
