@@ -23,7 +23,7 @@ def sphere(x: np.ndarray) -> float:
     return x @ x
 
 
-def sleepy(x: np.ndarray) -> float:
+def sleeping(x: np.ndarray) -> float:
     time.sleep(0.02)
     return x @ x
 
@@ -80,7 +80,7 @@ def overhead(budget: int = 2000) -> None:
 def workers() -> None:
     """On a function that sleeps 20 ms. The time includes starting and stopping the workers."""
     herdlab.optimize(herdlab.problem(sphere, **BOX), "pso", budget=40, workers=2)  # compiles
-    problem = herdlab.problem(sleepy, **BOX)
+    problem = herdlab.problem(sleeping, **BOX)
     header("Evaluations", ["s alone", "s with 10 workers", "Speed-up"])
     for budget in 200, 1000, 2000:
         one, ten = (

@@ -16,7 +16,7 @@ from herdlab.problems.parts.function import Function
 from herdlab.run import Settings
 
 LIMITS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
-UNREMARKABLE = 1e9  # limits beyond it only keep numbers from overflowing
+LARGEST_SHOWN = 1e9  # larger limits only keep numbers from overflowing, so they are not listed
 
 
 def _sections() -> dict[str, dict[str, type[Parameters]]]:
@@ -30,7 +30,7 @@ def _sections() -> dict[str, dict[str, type[Parameters]]]:
     }
 
 
-def _users(reference: str) -> type[Parameters]:
+def _users_model(reference: str) -> type[Parameters]:
     """The parameters of `file.py:Class`, or those that every function takes."""
     found = load_reference(reference)
     if inspect.isclass(found) and issubclass(found, Algorithm | Problem):
@@ -61,7 +61,7 @@ def _rows(model: type[Parameters]) -> Iterator[tuple[str, str, str, str]]:
             f"{sign} {getattr(rule, key):,.10g}"
             for rule in field.metadata
             for key, sign in LIMITS.items()
-            if isinstance(getattr(rule, key, None), Real) and getattr(rule, key) < UNREMARKABLE
+            if isinstance(getattr(rule, key, None), Real) and getattr(rule, key) < LARGEST_SHOWN
         ]
         if get_origin(field.annotation) is Literal:
             allowed = list(map(str, get_args(field.annotation)))
@@ -75,7 +75,7 @@ def _rows(model: type[Parameters]) -> Iterator[tuple[str, str, str, str]]:
 
 def plain(only: list[str]) -> str:
     sections, lines = _sections(), []
-    sections["Yours"] = {name: _users(name) for name in only if is_reference(name)}
+    sections["Yours"] = {name: _users_model(name) for name in only if is_reference(name)}
     known = [name for models in sections.values() for name in models]
     for name in only:
         if name not in known:

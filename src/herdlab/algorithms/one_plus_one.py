@@ -45,6 +45,7 @@ class OnePlusOne(Algorithm):
 def mutate(
     tally: Tally, x: np.ndarray, flipped: np.ndarray, wheel: np.ndarray, gaps: np.ndarray
 ) -> None:
+    """`wheel` chooses a mutation rate, and `gaps` has each rate's mean gap between flipped bits."""
     random = tally.random
     score = tally.score_in_place(x)
     tally.recommend()

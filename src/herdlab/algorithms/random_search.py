@@ -24,10 +24,10 @@ class RandomSearch(Algorithm):
             space = Box(
                 low=aligned(evaluator.bounds[0], float), high=aligned(evaluator.bounds[1], float)
             )
-        # Even alone it draws several at once, as many as stay in the CPU's cache.
-        count = (
-            min(evaluator.batch_size, 2**24 // n + 1) if evaluator.batch_size > 1 else 1 + 1024 // n
-        )
+        if evaluator.batch_size > 1:  # workers or a vectorised function take many points at once
+            count = min(evaluator.batch_size, 2**24 // n + 1)
+        else:  # drawing several points in a row is faster, as long as they fit the CPU's cache
+            count = 1 + 1024 // n
         points = evaluator.new_points(count)
         sample(evaluator.tally, space, points, n, evaluator.generation_limit)
 
@@ -50,7 +50,7 @@ class Box(Cube):
         low, high = self.low, self.high
         for i in range(len(x)):
             store(x, i, random.uniform())
-        for i in range(0, len(x), 8):  # the padding of all three is zeros
+        for i in range(0, len(x), 8):  # all three arrays are padded with zeros
             start, end = load(low, i, 8), load(high, i, 8)
             here = start + load(x, i, 8) * (end - start)
             store(x, i, where(end < here, end, here))

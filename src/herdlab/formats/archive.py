@@ -13,7 +13,7 @@ from typing import Any, TextIO
 
 from herdlab.formats.limits import MAX_TEXT_BYTES, refusal
 
-# By content, since a downloaded file's name need not say how it is packed.
+# Compression is recognised by the first two bytes, as a downloaded file's name need not show it.
 UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7": lzma.open}
 
 
@@ -32,7 +32,7 @@ def open_text(path: Path) -> Iterator[TextIO]:
                 if stream.tell() > MAX_TEXT_BYTES:
                     raise refusal(path, f"the text exceeds the limit of {MAX_TEXT_BYTES >> 20} MiB")
             stream.seek(0)
-            # Comments come in any encoding; a replaced byte elsewhere is no number.
+            # Comments may be in any encoding. A bad byte elsewhere is refused later, as no number.
             yield io.TextIOWrapper(stream, encoding, errors="replace")
     except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
         raise refusal(path, f"the archive is truncated or damaged ({error})") from None

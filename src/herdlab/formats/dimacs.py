@@ -40,13 +40,13 @@ def _with_header(scanner: Scanner) -> Clauses:
     top = header.values[2] if len(header) == 3 else math.inf
     keywords = ["h"] if weighted else []
     if EXACT <= top < math.inf:
-        # A smaller weight may round to such a top, so only its spelling tells that it is top.
+        # A smaller weight can round to so large a top, so hard clauses are recognised by its text.
         keywords.append(words[4])
         top = math.nextafter(top, math.inf)
 
     numbers = scanner.body(keywords, end="%")
     if not weighted and (numbers.values == 0).sum() == declared - 1 and numbers.values[-1:].any():
-        numbers = numbers[np.r_[: len(numbers), -1]]  # DIMACS lets the last clause stay open
+        numbers = numbers[np.r_[: len(numbers), -1]]  # the last clause may lack its 0
         numbers.values[-1] = 0
     ends = _clause_ends(numbers, weighted)
     if len(ends) < declared:
@@ -64,7 +64,7 @@ def _without_header(scanner: Scanner) -> Clauses:
         cause = "no 'p cnf' header; add it or, if the clauses have weights, name the file .wcnf"
         raise numbers.error(0, cause)
     ends = _clause_ends(numbers, weighted=True)
-    # No count would reveal two clauses joined by a lost 0.
+    # Without a header's count of clauses, a missing 0 would silently join two of them.
     numbers.refuse(
         _unclosed_lines(numbers, ends),
         "the line lacks its closing 0; without a header, a clause cannot span lines",

@@ -1,4 +1,4 @@
-"""Lists of `i j weight`, which most files of matrices and graphs are behind their headers."""
+"""Lists of `i j weight` lines, which form the body of most matrix and graph files."""
 
 from typing import NamedTuple
 

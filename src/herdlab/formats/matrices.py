@@ -82,7 +82,7 @@ def _checksum(entries: Entries) -> str:
     return f"sha256:{hashlib.sha256(contents).hexdigest()}"
 
 
-# Parameters that take a matrix and keep its Entries.
+# Types for parameters that take a matrix. They keep its Entries, and results record a checksum.
 _RECORDED = PlainSerializer(_checksum, when_used="json")
 FormMatrix = Annotated[Any, AfterValidator(form_entries), _RECORDED]
 GraphMatrix = Annotated[Any, AfterValidator(graph_entries), _RECORDED]

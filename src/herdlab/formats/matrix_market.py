@@ -1,4 +1,4 @@
-"""Matrix Market files, which SciPy reads once they have passed the checks that it leaves out."""
+"""Matrix Market files. SciPy parses them, after checks for the faults that it would overlook."""
 
 import io
 import re
@@ -25,7 +25,7 @@ def read_matrix(scanner: Scanner) -> Any:
         raise scanner.unexpected(LAYOUT)
     layout, symmetry = match.groups()
     rest = COMMENT.sub("", scanner.rest())
-    for unreadable in "\t", "\N{NO-BREAK SPACE}", " +":  # to SciPy
+    for unreadable in "\t", "\N{NO-BREAK SPACE}", " +":  # SciPy does not accept these
         rest = rest.replace(unreadable, " ")
     header, _, body = rest.lstrip().partition("\n")
     line = scanner.line + 1 + rest.count("\n", 0, len(rest) - len(rest.lstrip()))

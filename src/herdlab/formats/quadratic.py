@@ -24,7 +24,7 @@ def read_qubo(path: str | Path, format: str = "auto", instance: int | None = Non
     """Entries whose objective is the sum of weight·x[row]·x[column]. Instances count from 1."""
     with scan(path) as scanner:
         if format != "orlib":
-            _choose(scanner, instance, available=1)
+            _chosen_instance(scanner, instance, available=1)
         readers = QUBO_READERS | {"orlib": partial(_orlib, instance=instance)}
         return _read(scanner, format, readers, default=None)
 
@@ -40,7 +40,7 @@ def read_graph(path: str | Path, format: str = "auto") -> Entries:
 def _read(scanner: Scanner, format: str, readers: Readers, default: str | None) -> Entries:
     if format not in ("auto", *readers):
         raise refusal(scanner.path, f"unknown format {format!r}; use {', '.join(readers)}")
-    if (announced := _announced(scanner)) in readers:
+    if (announced := _announced_format(scanner)) in readers:
         if format not in ("auto", announced):
             cause = f"the file says that its format is {announced}, not {format}; leave format out"
             raise refusal(scanner.path, cause, scanner.line)
@@ -57,7 +57,8 @@ def _read(scanner: Scanner, format: str, readers: Readers, default: str | None) 
         raise InstanceError(f"{error}{hint}") from None
 
 
-def _announced(scanner: Scanner) -> str:
+def _announced_format(scanner: Scanner) -> str:
+    """The format that the file's first line or opening comment names, or "" if none."""
     match scanner.words:
         case ["p", "qubo", *_]:
             return "qbsolv"
@@ -78,7 +79,8 @@ def _fits(scanner: Scanner, format: str) -> bool:
     return True
 
 
-def _choose(scanner: Scanner, instance: int | None, available: int) -> int:
+def _chosen_instance(scanner: Scanner, instance: int | None, available: int) -> int:
+    """The number of the instance to read, if the file has it."""
     if instance is None and available > 1:
         cause = f"the file holds {available:,} instances; choose one with `instance`, from 1"
         raise refusal(scanner.path, cause, scanner.line)
@@ -121,9 +123,9 @@ def _qbsolv(scanner: Scanner) -> Entries:
 
 def _orlib(scanner: Scanner, instance: int | None = 1) -> Entries:
     available = _header(scanner, "INSTANCES").count(0, "instance", 1, MAX_TERMS)
-    chosen = _choose(scanner, instance, available)
+    chosen = _chosen_instance(scanner, instance, available)
     numbers = scanner.body()
-    # Every instance's count is checked: a wrong one casts doubt on where the others begin.
+    # Every instance's count is checked: if one is wrong, the others may be misread too.
     starts, widths = numbers.rows()
     headers = starts[widths == 2]
     if not len(numbers) or widths[0] != 2:
@@ -177,7 +179,7 @@ def _rudy(scanner: Scanner) -> Entries:
 
 
 def _dimacs(scanner: Scanner) -> Entries:
-    if _announced(scanner) != "dimacs":
+    if _announced_format(scanner) != "dimacs":
         raise scanner.unexpected("the header 'p edge VERTICES EDGES'")
     n, declared = _sizes(_header(scanner, "p edge VERTICES EDGES", skip=2))
     numbers = scanner.body(["e"])

@@ -1,4 +1,4 @@
-"""Splits an instance file into its first line and numbers that know their lines."""
+"""Splits an instance file into its first line and its numbers, keeping line numbers for errors."""
 
 import math
 import re
@@ -16,7 +16,7 @@ from herdlab.formats.archive import open_text
 from herdlab.formats.limits import EXACT, TOO_HEAVY, InstanceError, refusal
 
 BLOCK = 2**18  # characters held as Python strings at a time
-OPENING_COMMENTS = 100  # those kept, as they may name the format
+OPENING_COMMENTS = 100  # this many comments before the data are kept: one may name the format
 KEYWORD = math.inf  # stands for a format's keyword among the numbers, which are all finite
 COMMENT = re.compile(r"[c#](?<!\Sc).*")  # opened by # or by a word that starts with c
 HEADER_WORDS = re.compile(r"(\s*p\s+\S+|\s*%%matrixmarket.*)?(.*)")
@@ -24,7 +24,7 @@ HEADER_WORDS = re.compile(r"(\s*p\s+\S+|\s*%%matrixmarket.*)?(.*)")
 
 @dataclass(frozen=True)
 class Numbers:
-    """Numbers of a file, each with its line. Indexing selects from both alike."""
+    """Numbers of a file, each with its line. Indexing selects from values and lines together."""
 
     path: Path
     values: NDArray[np.float64]
@@ -60,14 +60,14 @@ class Numbers:
         return int(self[position : position + 1].integers(f"the {what} count", low, high)[0])
 
     def exact_total(self) -> float:
-        """The sum of the magnitudes, if no sum of these numbers can lose a unit."""
+        """The sum of the magnitudes. It is refused if it is too large to be exact in a float64."""
         totals = np.minimum(np.abs(self.values), EXACT).cumsum()
         self.refuse(totals >= EXACT, TOO_HEAVY)
         return float(totals[-1]) if len(self) else 0.0
 
 
 class Scanner:
-    """Reads up to the first line of data, so that a header is judged before the rest is parsed."""
+    """Reads up to the first line of data, so that a bad header is refused before the rest."""
 
     def __init__(self, path: Path, stream: TextIO) -> None:
         self.path, self.stream = path, stream
