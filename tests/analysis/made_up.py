@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from herdlab.analysis import published
+from herdlab.analysis.reproduction import published
 from herdlab.experiments.storage.results import RUN, Results
 
 ROOT = Path(__file__).resolve().parents[2]
-SOURCES = ROOT / "config/published"
+PUBLICATIONS = ROOT / "config/published"
 AWKWARD = ["(1+1) EA", "h± 50%", "a/b", "=x", "<b>", "$x^{", "_a|b*", "[1] #&~\\"]
 PROBLEM = {
     "n": 4,
@@ -83,18 +83,21 @@ def sweep_sizes(made, label="f"):
 
 
 def as_published(name, runs=20):
-    """The source, and results with its settings whose every run gives the published value."""
-    source = published.source_of(name, SOURCES)
+    """The publication, and results with its settings whose every run gives the published value."""
+    publication = published.publication_of(name, PUBLICATIONS)
     values = {
-        (algorithm, problem): [source.cell(algorithm, problem)["value"]] * runs
-        for algorithm in source.algorithms
-        for problem in source.problems
+        (algorithm, problem): [publication.cell(algorithm, problem)["value"]] * runs
+        for algorithm in publication.algorithms
+        for problem in publication.problems
     }
     made = results(values, name=name)
-    for ours, theirs in (made.algorithms, source.algorithms), (made.problems, source.problems):
+    for ours, theirs in (
+        (made.algorithms, publication.algorithms),
+        (made.problems, publication.problems),
+    ):
         for label in ours:
             ours[label] |= theirs[label]["settings"]
-    return made, source
+    return made, publication
 
 
 def set_values(made, algorithm, problem, values):

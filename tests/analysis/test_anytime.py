@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from analysis.made_up import results
 
-from herdlab.analysis import anytime
+from herdlab.analysis.performance import anytime
 
 
 @pytest.fixture(params=[1, -1], ids=["maximised", "minimised"])

@@ -1,11 +1,11 @@
 import math
 
 import pytest
-from analysis.made_up import SOURCES, results
+from analysis.made_up import PUBLICATIONS, results
 
-from herdlab.analysis import bbob
 from herdlab.analysis.pages import bbob as sections
 from herdlab.analysis.pages.page import Page
+from herdlab.analysis.performance import bbob
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def test_savings_count_at_the_hardest_target_that_both_always_reach(made):
 
 
 def test_the_sections_show_them(made, tmp_path):
-    page = Page(tmp_path, SOURCES)
+    page = Page(tmp_path, PUBLICATIONS)
     page.results = made
     assert "B needs 1.41 times" in sections.headline(page, "A", "B")
     assert f"A reaches {(2 * 51 + 2 * 6) / (6 * 51):.0%}" in sections.headline(page, "A", "B")

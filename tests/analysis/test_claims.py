@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from analysis.made_up import results
 
-from herdlab.analysis import claims, herding_law, verdicts
+from herdlab.analysis.reproduction import claims, herding_law, verdicts
 
 GENERATIONS = np.arange(0, 4001, 10)
 

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from analysis.made_up import AWKWARD, RUN, results, sweep_sizes
 
-from herdlab.analysis import iohprofiler, measures
+from herdlab.analysis.exports import iohprofiler
+from herdlab.analysis.performance import measures
 
 BUDGET, INSTANCES, SIZES = 100, (1, 2, 60), (9, 16)
 

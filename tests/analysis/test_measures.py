@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from herdlab.analysis import anytime, measures, probes, summary, sweeps
+from herdlab.analysis.performance import anytime, measures, probes, summary, sweeps
 
 INFEASIBLE = [np.inf, sys.float_info.max, float(np.finfo(np.float32).max)]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from analysis.made_up import (
     AWKWARD,
-    SOURCES,
+    PUBLICATIONS,
     as_published,
     results,
     set_values,
@@ -15,14 +15,14 @@ from analysis.made_up import (
 )
 from matplotlib.figure import Figure
 
-from herdlab.analysis import anytime, measures
 from herdlab.analysis.pages import comparisons, experiment, reproduction, scores
 from herdlab.analysis.pages import page as pages
 from herdlab.analysis.pages.page import Page
+from herdlab.analysis.performance import anytime, measures
+from herdlab.analysis.performance.scales import scales
+from herdlab.analysis.performance.sweeps import swept
 from herdlab.analysis.plots import experiment as plots
 from herdlab.analysis.plots import style, sweeps
-from herdlab.analysis.scales import scales
-from herdlab.analysis.sweeps import swept
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 SECTIONS = "leaders summary_table distributions convergence running_times pairwise ranks times"
@@ -31,7 +31,7 @@ SECTIONS = "leaders summary_table distributions convergence running_times pairwi
 @pytest.fixture
 def page_of(tmp_path):
     def page_of(made):
-        page = Page(tmp_path, SOURCES)
+        page = Page(tmp_path, PUBLICATIONS)
         page.results = made
         return page
 

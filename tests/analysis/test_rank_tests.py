@@ -9,8 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from herdlab.analysis import rank_tests
-from herdlab.analysis.rank_tests import a12, holm, mann_whitney, sign_test, signed_rank, smallest_p
+from herdlab.analysis.statistics import rank_tests
+from herdlab.analysis.statistics.rank_tests import (
+    a12,
+    holm,
+    mann_whitney,
+    sign_test,
+    signed_rank,
+    smallest_p,
+)
 
 few_runs = st.lists(st.integers(0, 4), min_size=1, max_size=6)
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from analysis.made_up import ROOT, SOURCES, as_published, results, set_values
+from analysis.made_up import PUBLICATIONS, ROOT, as_published, results, set_values
 
-from herdlab.analysis import published, readings
 from herdlab.analysis.pages import dependence, opening, reproduction
 from herdlab.analysis.pages.report import Report
-from herdlab.analysis.readings import CODING, MASKS, RECURSION, SWARM
+from herdlab.analysis.reproduction import published, readings
+from herdlab.analysis.reproduction.readings import CODING, MASKS, RECURSION, SWARM
 from herdlab.experiments.jobs import plan
 from herdlab.experiments.reading import experiment
 
@@ -18,23 +18,23 @@ NOISE = np.linspace(-0.01, 0.01, 20)
 def both_ways(reading):
     """Two sets of results that give the published values, and differ in the reading's settings."""
     runs = 30 if reading.table == "ga_pso" else 20
-    (ours, source), (other, _) = (as_published(reading.table, runs) for _ in range(2))
+    (ours, publication), (other, _) = (as_published(reading.table, runs) for _ in range(2))
     for entry in [*other.algorithms.values(), *other.problems.values()]:
         entry |= {key: value for key, value in reading.changes.items() if key in entry}
-    return ours, other, source
+    return ours, other, publication
 
 
-def effects(ours, other, source, reading):
-    return readings.compare(ours, other, source, reading).set_index(["algorithm", "problem"])
+def effects(ours, other, publication, reading):
+    return readings.compare(ours, other, publication, reading).set_index(["algorithm", "problem"])
 
 
 def test_an_effect_is_a_significant_move_relative_to_the_published_value():
-    ours, other, source = both_ways(CODING)
-    assert readings.verdict(effects(ours, other, source, CODING)) == "no effect"
+    ours, other, publication = both_ways(CODING)
+    assert readings.verdict(effects(ours, other, publication, CODING)) == "no effect"
     set_values(ours, "HEA-max-p", "SC", 0.8 + NOISE)
     set_values(other, "HEA-max-p", "SC", 0.2 + NOISE)
     set_values(other, "SA", "SCs", 0.1 + NOISE)  # better, but no longer the published value
-    cells = effects(ours, other, source, CODING)
+    cells = effects(ours, other, publication, CODING)
     moved = cells[cells.effect != 0]
     assert moved.effect.to_dict() == {("SA", "SCs"): -1, ("HEA-max-p", "SC"): 1}
     assert cells.index[cells.miss_ends].tolist() == [("HEA-max-p", "SC")]
@@ -42,14 +42,14 @@ def test_an_effect_is_a_significant_move_relative_to_the_published_value():
 
 
 def test_only_cells_that_differ_in_the_reading_alone_are_compared():
-    ours, other, source = both_ways(RECURSION)
+    ours, other, publication = both_ways(RECURSION)
     other.problems["LA"]["budget"] = 10
     other.problems["BQP"]["seed"] = 1
     other.algorithms["HEA-min"]["weights"] = "closed_form"
-    cells = effects(ours, other, source, RECURSION).reset_index()
-    assert set(cells.problem) == set(source.problems) - {"LA", "BQP"}
-    assert set(cells.algorithm) == {k for k in source.algorithms if "HEA" in k} - {"HEA-min"}
-    assert readings.verdict(effects(ours, ours, source, MASKS)) == "not tested"
+    cells = effects(ours, other, publication, RECURSION).reset_index()
+    assert set(cells.problem) == set(publication.problems) - {"LA", "BQP"}
+    assert set(cells.algorithm) == {k for k in publication.algorithms if "HEA" in k} - {"HEA-min"}
+    assert readings.verdict(effects(ours, ours, publication, MASKS)) == "not tested"
 
 
 def test_openings_count_the_runs_that_meet_an_optimum_that_is_not_barred():
@@ -64,17 +64,19 @@ def test_openings_count_the_runs_that_meet_an_optimum_that_is_not_barred():
 @pytest.mark.parametrize("reading", readings.ALL, ids=lambda reading: reading.experiment)
 def test_the_shipped_experiments_change_the_reading_and_nothing_else(reading):
     planned = plan.summary(experiment.read(ROOT / f"config/experiments/{reading.experiment}.yaml"))
-    source, changed = published.source_of(reading.table, SOURCES), set()
+    publication, changed = published.publication_of(reading.table, PUBLICATIONS), set()
     for side in ("algorithms", "problems"):
-        for label in set(planned[side]) & set(getattr(source, side)):
+        for label in set(planned[side]) & set(getattr(publication, side)):
             changed |= set(
-                published.unlike(getattr(source, side)[label]["settings"], planned[side][label])
+                published.unlike(
+                    getattr(publication, side)[label]["settings"], planned[side][label]
+                )
             )
     assert changed - {"maximize"} == set(reading.changes)
 
 
 def first_screen(tmp_path, **made):
-    report = Report(tmp_path, SOURCES, made)
+    report = Report(tmp_path, PUBLICATIONS, made)
     for name, page in report.pages.items():
         page.results = made[name]
     return report, opening.opening(report).striptags()

@@ -4,11 +4,12 @@ import pytest
 from analysis.made_up import results, timed_to_target
 from scipy import stats
 
-from herdlab.analysis import statistics, summary
+from herdlab.analysis.performance import summary
+from herdlab.analysis.statistics import significance
 
 
 def score(made):
-    first = statistics.scores(made, statistics.pairwise(made)).iloc[0]
+    first = significance.scores(made, significance.pairwise(made)).iloc[0]
     return first.by_medians, first.by_significance, first.cannot_tell
 
 
@@ -27,10 +28,10 @@ def test_scores_follow_the_direction_and_the_significance():
         },
         minimize=["down"],
     )
-    tests = statistics.pairwise(made)
-    outcomes = statistics.significant_outcomes(tests, "A", "B")
+    tests = significance.pairwise(made)
+    outcomes = significance.significant_outcomes(tests, "A", "B")
     assert outcomes.to_dict() == {"up": 1, "down": -1, "close": 0, "flat": 0}
-    assert statistics.scores(made, tests).to_numpy().tolist() == [
+    assert significance.scores(made, tests).to_numpy().tolist() == [
         ["A", "B", "2-1-1", "1-2-1", 0],
         ["B", "A", "1-1-2", "1-2-1", 0],
     ]
@@ -40,7 +41,7 @@ def test_scores_follow_the_direction_and_the_significance():
 
 def test_one_algorithm_has_no_pairs():
     made = results({("A", "f"): [1]})
-    assert statistics.scores(made, statistics.pairwise(made)).empty
+    assert significance.scores(made, significance.pairwise(made)).empty
 
 
 def test_a_class_is_one_outcome_paired_by_instance():
@@ -48,9 +49,9 @@ def test_a_class_is_one_outcome_paired_by_instance():
     lead = np.where(np.arange(15) == 14, 0.99, 1.01)[:, None]
     made = results({("A", "f"): levels * lead, ("B", "f"): levels})
     assert score(made) == ("1-0-0", "1-0-0", 0)
-    test = statistics.pairwise(made).iloc[0]
+    test = significance.pairwise(made).iloc[0]
     assert (test.p, test.a12) == pytest.approx((stats.binomtest(14, 15).pvalue, 14 / 15))
-    assert statistics.by_instance(made).a12.tolist() == [1] * 14 + [0]
+    assert significance.by_instance(made).a12.tolist() == [1] * 14 + [0]
 
 
 def test_the_test_of_a_class_against_scipy():
@@ -58,7 +59,7 @@ def test_the_test_of_a_class_against_scipy():
     leads = stats.mannwhitneyu(first, second, axis=1).statistic - 12.5
     expected = stats.wilcoxon(leads, method=stats.PermutationMethod()).pvalue
     made = results({("A", "f"): first, ("B", "f"): second})
-    assert statistics.pairwise(made).p[0] == pytest.approx(expected)
+    assert significance.pairwise(made).p[0] == pytest.approx(expected)
 
 
 def test_a_target_compares_evaluations_and_puts_failures_last():
@@ -66,7 +67,7 @@ def test_a_target_compares_evaluations_and_puts_failures_last():
     made = timed_to_target({("A", "f"): first, ("B", "f"): second})
     censored = np.minimum(first, 1000), np.minimum(second, 1000)
     expected = stats.mannwhitneyu(*censored[::-1], method=stats.PermutationMethod())
-    test = statistics.pairwise(made).iloc[0]
+    test = significance.pairwise(made).iloc[0]
     assert (test.p, test.a12) == pytest.approx((expected.pvalue, expected.statistic / 49))
     assert score(made) == ("1-0-0", "1-0-0", 0)
 
@@ -95,19 +96,19 @@ def test_too_few_runs_cannot_tell_and_one_more_can(shape, problems, needed):
         )
 
     assert score(apart(shape))[1:] == ("0-0-0", problems)
-    assert statistics.shortage(statistics.pairwise(apart(shape)), "_among_problems") == needed
+    assert significance.shortage(significance.pairwise(apart(shape)), "_among_problems") == needed
     assert score(apart((shape[0] + 1, *shape[1:])))[1:] == (f"{problems}-0-0", 0)
 
 
 def test_four_wins_of_four_are_not_significant_and_six_are():
-    four, six = (statistics.ranking(pd.DataFrame([[1] * n, [0] * n])) for n in (4, 6))
+    four, six = (significance.ranking(pd.DataFrame([[1] * n, [0] * n])) for n in (4, 6))
     assert (four.tests.p_holm[0], four.cliques()) == (0.125, [(1, 2)])
     assert (six.tests.p_holm[0], six.cliques()) == (2 / 64, [])
 
 
 def test_ranking_by_hand():
     # A and B take turns at the top, and so do C and D at the bottom, over 12 problems.
-    ranking = statistics.ranking(
+    ranking = significance.ranking(
         pd.DataFrame(
             np.tile([[1, 1, 1, 2], [4, 4, 4, 3], [3, 3, 3, 4], [2, 2, 2, 1]], 3), list("DABC")
         )
@@ -119,7 +120,7 @@ def test_ranking_by_hand():
 
 
 def test_ranking_when_all_tie():
-    ranking = statistics.ranking(pd.DataFrame(np.ones((3, 4))))
+    ranking = significance.ranking(pd.DataFrame(np.ones((3, 4))))
     assert list(ranking.mean_ranks) == [2, 2, 2]
     assert (ranking.friedman_p, ranking.cliques()) == (1, [(2, 2)])
 
@@ -140,9 +141,11 @@ def assert_level(false_wins):
 @pytest.mark.parametrize("shape", [(1, 13), (1, 20), (15, 3)], ids=["13", "20", "class"])
 def test_equal_algorithms_seldom_win(draw, shape):
     pairs = draw(np.random.default_rng(0), (600, 2, *shape))
-    p = np.array([statistics.compare(*map(list, pair))[2] for pair in pairs])
-    assert_level(p < statistics.ALPHA)
-    assert_level([statistics.holm(family).min() < statistics.ALPHA for family in p.reshape(-1, 4)])
+    p = np.array([significance.compare(*map(list, pair))[2] for pair in pairs])
+    assert_level(p < significance.ALPHA)
+    assert_level(
+        [significance.holm(family).min() < significance.ALPHA for family in p.reshape(-1, 4)]
+    )
 
 
 @pytest.mark.parametrize(("algorithms", "problems"), [(2, 4), (2, 17), (3, 12)])
@@ -151,7 +154,7 @@ def test_equal_algorithms_are_seldom_drawn_apart(algorithms, problems):
     assert_level(
         [
             len(r.cliques()) != 1 or np.ptp(r.cliques()) < np.ptp(r.mean_ranks)
-            for r in map(statistics.ranking, map(pd.DataFrame, grids))
+            for r in map(significance.ranking, map(pd.DataFrame, grids))
         ]
     )
 

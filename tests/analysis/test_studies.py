@@ -11,7 +11,7 @@ from analysis.paper import assert_fits
 
 import herdlab
 from herdlab import scaffold
-from herdlab.analysis import sweeps
+from herdlab.analysis.performance import sweeps
 
 STUDIES = "classes", "scaling"
 

@@ -7,8 +7,9 @@ from analysis.paper import assert_fits
 from hypothesis import given
 from hypothesis import strategies as st
 
-from herdlab.analysis import notation, tables
-from herdlab.analysis.published import Source
+from herdlab.analysis import notation
+from herdlab.analysis.exports import tables
+from herdlab.analysis.reproduction.published import Publication
 
 
 def awkward():
@@ -41,9 +42,9 @@ def test_table1_in_the_papers_layout(tmp_path):
 
 
 def test_published_means_stand_only_beside_like_settings():
-    made, source = as_published("ga_pso")
+    made, publication = as_published("ga_pso")
     made.problems["Sphere"]["generations"] = 10
-    entries = tables.summary_table(made, source).entries
+    entries = tables.summary_table(made, publication).entries
     published = [entries["PSO (published)", problem].text for problem in ("Sphere", "Rastrigin")]
     assert published == ["–", "48.3 ± 14.4"]
     assert entries["PSO", "Rastrigin"].text.startswith("48.30 ± ")
@@ -54,7 +55,7 @@ def test_bold_is_a_significant_win_over_all_others(tmp_path):
     made = results(
         {(a, p): np.arange(9) + shifts[p][i] for i, a in enumerate("ABC") for p in shifts}
     )
-    tables.write(made, Source(), tmp_path)
+    tables.write(made, Publication(), tmp_path)
     assert (tmp_path / "table.md").read_text(encoding="utf-8").splitlines()[2:5] == [
         "| A | **44** (4) | 25 (4) | 6 (4) |",
         "| B | 24 (4) ▽ | 24 (4) | 5 (4) |",
@@ -64,7 +65,7 @@ def test_bold_is_a_significant_win_over_all_others(tmp_path):
 
 def test_a_target_gives_running_times_and_success_rates(tmp_path):
     made = timed_to_target({("A", "f"): [10, 30], ("B", "f"): [20, np.inf]})
-    tables.write(made, Source(), tmp_path)
+    tables.write(made, Publication(), tmp_path)
     assert rows(tmp_path / "table.csv") == [
         ["algorithm", "f", "f success rate"],
         ["A", "20.0", "1.0"],
@@ -76,7 +77,7 @@ def test_a_target_gives_running_times_and_success_rates(tmp_path):
 
 
 def test_labels_stay_text(tmp_path):
-    tables.write(awkward(), Source(), tmp_path)
+    tables.write(awkward(), Publication(), tmp_path)
     labels = [label.replace("=x", "'=x") for label in AWKWARD]
     header, *body = rows(tmp_path / "table.csv")
     assert header[1:] == [row[0] for row in body] == labels
@@ -95,8 +96,8 @@ def study(algorithms, problems, scale=1.0):
 
 def test_latex_fits_a_two_column_page(tmp_path):
     long = ["W" * 70, "HEA (learning_rate=6.25e-06, population=100)", "漢字" * 6]
-    cases = [as_published("table1"), as_published("ga_pso"), (awkward(), Source())] + [
-        (made, Source())
+    cases = [as_published("table1"), as_published("ga_pso"), (awkward(), Publication())] + [
+        (made, Publication())
         for made in [
             study("AB", "fg"),
             study(long, long, -1e-120),

@@ -12,12 +12,13 @@ from herdlab.experiments.tracking.dependencies import Present
 
 
 def export(folder: Path, state: str, sources: Path) -> None:
-    from herdlab.analysis import iohprofiler, published, tables
+    from herdlab.analysis.exports import iohprofiler, tables
+    from herdlab.analysis.reproduction import published
     from herdlab.experiments.storage.results import load
 
     with _observed("export", folder, state, EXPORTS):
         results = load(folder)
-        tables.write(results, published.source_of(results.name, sources), folder)
+        tables.write(results, published.publication_of(results.name, sources), folder)
         shutil.rmtree(folder / "iohprofiler", ignore_errors=True)
         iohprofiler.write(results, folder / "iohprofiler")
 

@@ -75,7 +75,9 @@ class Steps:
 
     @cached_property
     def export_state(self) -> str:
-        code = with_imports(*(ANALYSIS / f"{name}.py" for name in ("tables", "iohprofiler")))
+        code = with_imports(
+            *(ANALYSIS / f"exports/{name}.py" for name in ("tables", "iohprofiler"))
+        )
         return files_checksum([ANALYSIS / "__main__.py", *code, *self._published()])
 
     def page_state(self, page: str) -> str:

@@ -3,11 +3,11 @@
 import inspect
 from collections.abc import Sequence
 
-from herdlab.analysis import listing
 from herdlab.analysis.notation import html
 from herdlab.analysis.pages import blocks
 from herdlab.analysis.pages.blocks import Html, conjoined, text
 from herdlab.analysis.pages.page import Page
+from herdlab.analysis.reproduction import plain_herding
 
 
 def _terms(rows: Sequence[tuple[str, str]]) -> Html:
@@ -34,15 +34,15 @@ def setup(page: Page) -> Html:
         len(results.problems),
         usual,
         Html().join(text(" ({} on {})", limit, conjoined(limits[limit])) for limit in others),
-        page.source.statistic,
+        page.publication.statistic,
     )
 
 
 def functions(page: Page) -> Html:
     rows = []
     for label, problem in page.results.problems.items():
-        title = page.source.problems.get(label, {}).get("title")
-        about = page.source.problems.get(label, {}).get("about", "")
+        title = page.publication.problems.get(label, {}).get("title")
+        about = page.publication.problems.get(label, {}).get("about", "")
         sense = "maximised" if problem["maximize"] else "minimised"
         facts = f"{problem['n']} {problem['kind']}, {sense}"
         name = text("<b>{}</b>, ", title) if title else ""
@@ -51,9 +51,9 @@ def functions(page: Page) -> Html:
 
 
 def algorithms(page: Page) -> Html:
-    labels = [label for label in page.results.algorithms if label in page.source.algorithms]
-    return _terms([(html(k), page.source.algorithms[k].get("about", "")) for k in labels])
+    labels = [label for label in page.results.algorithms if label in page.publication.algorithms]
+    return _terms([(html(k), page.publication.algorithms[k].get("about", "")) for k in labels])
 
 
 def herding_listing() -> Html:
-    return text('<pre class="listing">{}</pre>', inspect.getsource(listing.herding))
+    return text('<pre class="listing">{}</pre>', inspect.getsource(plain_herding.herding))

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from herdlab.analysis import anytime, bbob, summary
 from herdlab.analysis.notation import html, html_numbers, number
-from herdlab.analysis.pages.blocks import Cell, Html, note, table, text
+from herdlab.analysis.pages.blocks import Html, TableCell, note, table, text
 from herdlab.analysis.pages.page import Page
+from herdlab.analysis.performance import anytime, bbob, summary
 from herdlab.analysis.plots import style
 from herdlab.analysis.plots.axes import log_scale
 
@@ -64,8 +64,8 @@ def savings(page: Page, baseline: str) -> Html:
         columns=["algorithm", "group", "reached", "saving"],
     )
 
-    def cell(reached: float, saving: float) -> Cell:
-        return Cell(f"{reached:.0%}", below="–" if np.isnan(saving) else f"{saving:.2f}×")
+    def cell(reached: float, saving: float) -> TableCell:
+        return TableCell(f"{reached:.0%}", below="–" if np.isnan(saving) else f"{saving:.2f}×")
 
     rows = [
         [html(label), *map(cell, own.reached, own.saving)]
@@ -84,7 +84,7 @@ def companion(page: Page) -> Html:
     """The medians of another experiment."""
     medians = summary.grid(page.results, "median")
     rows = [
-        [html(label), *(Cell(html_numbers(number(value))) for value in row)]
+        [html(label), *(TableCell(html_numbers(number(value))) for value in row)]
         for label, row in medians.iterrows()
     ]
     caption = text("Median final values of {} runs.", page.results.runs.seed.nunique())

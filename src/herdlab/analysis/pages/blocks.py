@@ -4,15 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from herdlab.analysis.notation import html_numbers
-from herdlab.analysis.verdicts import UNTESTED
-
-TEMPLATES = Environment(
-    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-)
+from herdlab.analysis.pages.templating import TEMPLATES
+from herdlab.analysis.reproduction.verdicts import UNTESTED
 
 
 class Html(Markup):
@@ -42,7 +38,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Cell:
+class TableCell:
     text: str
     style: str = ""  # CSS classes
     below: str = ""  # a second, smaller line
@@ -107,6 +103,8 @@ def findings(*found: Finding) -> Html:
 
 
 def table(head: Iterable[str], rows: Iterable[Iterable[Any]], caption: str = "") -> Html:
-    """Rows of texts or `Cell`s; the first of each names the row."""
-    cells = [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in rows]
+    """Rows of texts or `TableCell`s; the first of each names the row."""
+    cells = [
+        [cell if isinstance(cell, TableCell) else TableCell(cell) for cell in row] for row in rows
+    ]
     return macro("table", list(head), cells, caption)

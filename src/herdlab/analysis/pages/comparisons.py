@@ -1,13 +1,13 @@
 """Two experiments against each other, and one algorithm against another."""
 
-from herdlab.analysis import measures, statistics, summary, tables, verdicts
+from herdlab.analysis.exports import tables
 from herdlab.analysis.notation import html, html_numbers
 from herdlab.analysis.pages import blocks
 from herdlab.analysis.pages.blocks import (
-    Cell,
     Claim,
     Finding,
     Html,
+    TableCell,
     listing,
     note,
     table,
@@ -15,7 +15,10 @@ from herdlab.analysis.pages.blocks import (
     tone,
 )
 from herdlab.analysis.pages.page import Page
-from herdlab.analysis.published import settings
+from herdlab.analysis.performance import measures, summary
+from herdlab.analysis.reproduction import verdicts
+from herdlab.analysis.reproduction.published import settings
+from herdlab.analysis.statistics import significance
 from herdlab.experiments.storage.results import Results
 
 
@@ -51,12 +54,12 @@ def masks(page: Page, plain: Results) -> Claim:
     if not twins:
         why = f"No cell differs from one of {plain.name} in its mask alone."
         return Claim(Finding(claim, verdicts.UNTESTED, why))
-    tests = statistics.changes(plain, page.results, twins)
+    tests = significance.changes(plain, page.results, twins)
     before, after = _figures(plain), _figures(page.results)
     rows, told = [], []
     for algorithm, own in tests.groupby("algorithm", sort=False):
         cells = [
-            Cell(
+            TableCell(
                 text("{} {}", after[algorithm, test.problem], _arrow(test.outcome)),
                 tone(test.outcome),
                 before[algorithm, test.problem],
@@ -74,7 +77,7 @@ def masks(page: Page, plain: Results) -> Claim:
     evidence += (
         text(" (▲ better, ▼ worse under masks): {}.", Html("; ").join(told)) if told else "."
     )
-    if needed := statistics.shortage(tests):
+    if needed := significance.shortage(tests):
         evidence += f" The tests cannot tell (?): that takes at least {needed}."
     caption = text(
         "The figure under masks above the one without. ▲ significantly better, ▼ significantly "
@@ -97,7 +100,7 @@ def challenge(page: Page, challenger: str, holder: str, wins: int, time_ratio: f
     if not {challenger, holder} <= set(results.algorithms):
         return note(f"This experiment does not have both {challenger} and {holder}.")
     new, old = html(challenger), html(holder)
-    outcomes = statistics.significant_outcomes(page.tests, challenger, holder)
+    outcomes = significance.significant_outcomes(page.tests, challenger, holder)
     won, lost = (outcomes.index[outcomes == kind] for kind in (1, -1))
     ranks = summary.mean_ranks(measures.merit_grid(results))
     seconds = results.timings.groupby("algorithm").seconds.mean()
@@ -148,12 +151,14 @@ def duel(page: Page, challenger: str, holder: str) -> Html:
     if pair.empty:
         return Html()
     figures = _figures(results)
-    outcomes = statistics.significant_outcomes(tests, challenger, holder)
-    rows: list[list[str | Cell]] = [
+    outcomes = significance.significant_outcomes(tests, challenger, holder)
+    rows: list[list[str | TableCell]] = [
         [html(a), *(figures[a, p] for p in results.problems)] for a in (challenger, holder)
     ]
     effects = [
-        Cell(f"{t.a12:.2f} {_arrow(outcome)}", tone(outcome), blocks.p_value(t.p_among_problems))
+        TableCell(
+            f"{t.a12:.2f} {_arrow(outcome)}", tone(outcome), blocks.p_value(t.p_among_problems)
+        )
         for t, outcome in zip(pair.itertuples(), outcomes, strict=True)
     ]
     caption = text(

@@ -1,22 +1,22 @@
-"""What the result depends on: our reading of the sources beside another."""
+"""What the result depends on: our reading of the publications beside another."""
 
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from herdlab.analysis import readings
-from herdlab.analysis.agreement import DIFFERS
 from herdlab.analysis.notation import html, html_numbers
 from herdlab.analysis.pages import blocks, reproduction
-from herdlab.analysis.pages.blocks import Cell, Claim, Finding, Html, conjoined, table, text
+from herdlab.analysis.pages.blocks import Claim, Finding, Html, TableCell, conjoined, table, text
 from herdlab.analysis.pages.report import Report
 from herdlab.analysis.pages.reproduction import shown, span
-from herdlab.analysis.published import OTHER_INSTANCE
-from herdlab.analysis.readings import CODING, MASKS, RECURSION, SWARM, Reading
+from herdlab.analysis.reproduction import readings
+from herdlab.analysis.reproduction.agreement import DIFFERS
+from herdlab.analysis.reproduction.published import OTHER_INSTANCE
+from herdlab.analysis.reproduction.readings import CODING, MASKS, RECURSION, SWARM, Reading
 
 
 class Words(NamedTuple):
-    subject: str  # what the source leaves open
+    subject: str  # what the publication leaves open
     anchor: str
     columns: tuple[str, str]  # our reading, and the other
     other: str  # the other in a sentence
@@ -56,10 +56,13 @@ EFFECTS = {1: "nearer", -1: "further", 0: "no change"}
 
 def effect(report: Report, reading: Reading) -> Html:
     """What the other reading changes, as the end of a sentence."""
-    cells, source = report.readings[reading.experiment], report.pages[reading.table].source
+    cells, publication = (
+        report.readings[reading.experiment],
+        report.pages[reading.table].publication,
+    )
 
     def on(chosen: pd.DataFrame) -> Html:
-        return conjoined(dict.fromkeys(map(source.title, chosen.problem)))
+        return conjoined(dict.fromkeys(map(publication.title, chosen.problem)))
 
     further, nearer = cells[cells.effect == -1], cells[cells.effect == 1]
     if len(further) == len(cells) and WORDS[reading].all_further:
@@ -114,13 +117,13 @@ def section(report: Report, reading: Reading) -> Claim:
 
     def row(cell: Any) -> list[Any]:
         change = EFFECTS.get(cell.effect, "cannot tell")
-        published = html_numbers(page.source.text(cell.algorithm, cell.problem))
+        published = html_numbers(page.publication.text(cell.algorithm, cell.problem))
         return [
             text("{} on {}", html(cell.algorithm), html(cell.problem)),
             text('<span class="published">{}</span>', published),
             _estimate(cell.estimate, cell.low, cell.high, cell.verdict),
             _estimate(cell.estimate_other, cell.low_other, cell.high_other, cell.verdict_other),
-            Cell(change, blocks.tone(cell.effect)),
+            TableCell(change, blocks.tone(cell.effect)),
         ]
 
     runs = [
@@ -132,7 +135,7 @@ def section(report: Report, reading: Reading) -> Claim:
         "interval. ✗ the published value lies outside it; † another instance. The effect is "
         "relative to the published value, and significant by a rank test at 5%, with Holm's "
         "correction. {}",
-        page.source.statistic,
+        page.publication.statistic,
         *runs,
         Html(", ").join(
             text("<code>{}: {}</code>", key, str(value).lower())
@@ -147,10 +150,10 @@ def section(report: Report, reading: Reading) -> Claim:
     return Claim(Finding(claim, readings.verdict(cells), evidence), support)
 
 
-def _estimate(estimate: float, low: float, high: float, verdict: str) -> Cell:
+def _estimate(estimate: float, low: float, high: float, verdict: str) -> TableCell:
     mark = (
         f"\N{NO-BREAK SPACE}{reproduction.SIGNS[verdict]}"
         if verdict in (DIFFERS, OTHER_INSTANCE)
         else ""
     )
-    return Cell(shown(estimate) + mark, below=span(low, high))
+    return TableCell(shown(estimate) + mark, below=span(low, high))

@@ -7,17 +7,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from herdlab.analysis import anytime, measures, probes, summary, tables
-from herdlab.analysis import sweeps as swept
-from herdlab.analysis.layout import BEATEN, Entry, Heading, Table
+from herdlab.analysis.exports import tables
+from herdlab.analysis.exports.layout import BEATEN, Heading, Table, TableEntry
 from herdlab.analysis.notation import html, html_numbers, number
-from herdlab.analysis.pages.blocks import Cell, Html, fold, links, listing, note, stack, table, text
+from herdlab.analysis.pages.blocks import (
+    Html,
+    TableCell,
+    fold,
+    links,
+    listing,
+    note,
+    stack,
+    table,
+    text,
+)
 from herdlab.analysis.pages.page import PANELS_A_FIGURE, Page
 from herdlab.analysis.pages.significance import pairwise, ranks
+from herdlab.analysis.performance import anytime, measures, probes, summary
+from herdlab.analysis.performance import sweeps as swept
+from herdlab.analysis.performance.scales import scales
 from herdlab.analysis.plots import experiment as plots
 from herdlab.analysis.plots import style
 from herdlab.analysis.plots import sweeps as sweep_plots
-from herdlab.analysis.scales import scales
 from herdlab.experiments.storage.results import Results
 
 __all__ = ["pairwise", "ranks"]  # a notebook finds every section here
@@ -53,9 +64,9 @@ def _typeset(shown: Table, caption: str = "") -> Html:
     def heading(heading: Heading) -> Html:
         return text("{} {}", html(heading[0]), heading[1]).strip()
 
-    def cell(entry: Entry) -> Cell:
+    def cell(entry: TableEntry) -> TableCell:
         figure = html_numbers(entry.text + f" {BEATEN}" * entry.beaten)
-        return Cell(figure, "best" * bool(entry.bold), html_numbers(entry.detail))
+        return TableCell(figure, "best" * bool(entry.bold), html_numbers(entry.detail))
 
     corner, columns, rows = shown.arranged(shown.is_long)
     body = [[heading(name), *map(cell, entries)] for name, entries in rows]
@@ -63,7 +74,7 @@ def _typeset(shown: Table, caption: str = "") -> Html:
 
 
 def summary_table(page: Page) -> Html:
-    shown = tables.summary_table(page.results, page.source, page.tests)
+    shown = tables.summary_table(page.results, page.publication, page.tests)
     details = (
         page.data("estimates", page.estimates),
         page.data("summary", summary.describe(page.results)),
@@ -106,12 +117,12 @@ def sweep_figures(page: Page, results: Results) -> Html:
 def _scaling(
     page: Page, results: Results, panels: list[sweep_plots.Panel], fits: pd.DataFrame
 ) -> Html:
-    def cell(fit: Any) -> Cell:
+    def cell(fit: Any) -> TableCell:
         if np.isnan(fit.exponent):
-            return Cell("–", below="successes at fewer than two sizes")
+            return TableCell("–", below="successes at fewer than two sizes")
         interval = f"{fit.low:.2f} to {fit.high:.2f}; " * (not np.isnan(fit.low))
         below = f"{interval}n = {fit.smallest:.0f} to {fit.largest:.0f}"
-        return Cell(f"{fit.exponent:.2f}".replace("-", "−"), below=below.replace("-", "−"))
+        return TableCell(f"{fit.exponent:.2f}".replace("-", "−"), below=below.replace("-", "−"))
 
     if not panels:
         return Html()
@@ -189,9 +200,9 @@ def running_times(page: Page) -> Html:
     for row in times.itertuples():
         by_level.setdefault((row.problem, row.level), []).append(row)
     for (problem, level), own in by_level.items():
-        target = Cell(html_numbers(number(own[0].target)), below=level)
+        target = TableCell(html_numbers(number(own[0].target)), below=level)
         cells = [
-            Cell(
+            TableCell(
                 f"{row.ert:,.0f}" if row.successes else "∞", below=f"{row.successes} of {row.runs}"
             )
             for row in own
@@ -214,7 +225,7 @@ def running_times(page: Page) -> Html:
 def times(page: Page) -> Html:
     timings, results = page.results.timings, page.results
     medians = timings.groupby(summary.CELL).seconds.median()
-    entries = {cell: Entry(number(1e3 * seconds)) for cell, seconds in medians.items()}
+    entries = {cell: TableEntry(number(1e3 * seconds)) for cell, seconds in medians.items()}
     shown = Table(list(results.algorithms), dict.fromkeys(results.problems, ""), entries, "")
     caption = "A dot is the median over the runs of one problem. Compilation is not counted."
     return stack(

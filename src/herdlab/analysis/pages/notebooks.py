@@ -89,12 +89,12 @@ def content(executed: NotebookNode) -> tuple[str, str]:
 
 
 def render(
-    paths: list[Path], folder: Path, sources: Path, available: Collection[str]
+    paths: list[Path], folder: Path, publications: Path, available: Collection[str]
 ) -> tuple[str, str]:
     """Write the folder's notebook.ipynb, figures/ and statistics/, and return its `content`."""
     for subfolder in ("figures", "statistics"):
         shutil.rmtree(folder / subfolder, ignore_errors=True)
         (folder / subfolder).mkdir(parents=True)
-    parameters: dict[str, Any] = {"folder": str(folder), "sources": str(sources)}
+    parameters: dict[str, Any] = {"folder": str(folder), "publications": str(publications)}
     parameters |= {"available": list(available)} if folder.name == REPORT else {}
     return content(execute(compose(paths, available), parameters, folder / "notebook.ipynb"))

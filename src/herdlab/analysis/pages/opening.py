@@ -2,18 +2,18 @@
 
 import pandas as pd
 
-from herdlab.analysis import agreement, readings, verdicts
-from herdlab.analysis.agreement import DIFFERS
 from herdlab.analysis.notation import html
 from herdlab.analysis.pages import blocks, dependence, reproduction
 from herdlab.analysis.pages.blocks import Html, conjoined, text
 from herdlab.analysis.pages.page import Page
 from herdlab.analysis.pages.report import Report, command
 from herdlab.analysis.pages.reproduction import PRINTED, RECONSTRUCTED, count
-from herdlab.analysis.published import OTHER_INSTANCE
+from herdlab.analysis.reproduction import agreement, readings, verdicts
+from herdlab.analysis.reproduction.agreement import DIFFERS
+from herdlab.analysis.reproduction.published import OTHER_INSTANCE
 from herdlab.analysis.steps import INSTANCES, MAXSAT
 
-SOURCES = {
+PUBLICATIONS = {
     "table1": "Berny's paper <i>Herding Evolutionary Algorithm</i> (HEA)",
     "ga_pso": "a lecture's comparison of a genetic algorithm (GA) and a particle swarm (PSO)",
 }
@@ -35,7 +35,7 @@ SOUND, UNSOUND = (verdicts.HOLDS, verdicts.MOSTLY), (verdicts.MIXED, verdicts.FA
 
 
 def opening(report: Report) -> Html:
-    pages = {name: report.pages[name] for name in SOURCES if name in report.pages}
+    pages = {name: report.pages[name] for name in PUBLICATIONS if name in report.pages}
     maps = []
     if "table1" in pages:
         maps.append(reproduction.verdict_map(report.table1, "The paper's Table 1"))
@@ -46,7 +46,7 @@ def opening(report: Report) -> Html:
         "What does not": _missed(report),
         "What this rests on": _readings(report),
     }
-    reran = text("We reran {}.", Html(", and ").join(Html(SOURCES[name]) for name in pages))
+    reran = text("We reran {}.", Html(", and ").join(Html(PUBLICATIONS[name]) for name in pages))
     lede = Html(" ").join([reran, *_in_short(report)])
     parts = lede, answers, maps, reproduction.LEGEND, _instances(report)
     return blocks.macro("opening", *parts, template="report.html")
@@ -87,7 +87,7 @@ def _rows(page: Page, algorithms: list[str]) -> pd.DataFrame:
 def _places(page: Page, cells: pd.DataFrame) -> Html:
     """Cells by function, as in "Rastrigin (GA and PSO)"."""
     return conjoined(
-        text("{} ({})", page.source.title(str(problem)), conjoined(map(html, own.algorithm)))
+        text("{} ({})", page.publication.title(str(problem)), conjoined(map(html, own.algorithm)))
         for problem, own in cells.groupby("problem", sort=False)
     )
 
@@ -124,7 +124,7 @@ def _missed(report: Report) -> list[Html]:
     told = []
     page = report.pages.get("table1")
     if page and len(misses := page.cells[page.cells.verdict == DIFFERS]):
-        functions = conjoined(dict.fromkeys(map(page.source.title, misses.problem)))
+        functions = conjoined(dict.fromkeys(map(page.publication.title, misses.problem)))
         told.append(text("Table 1 differs on {}.", functions))
     if failed := _claims(report, UNSOUND):
         told.append(text("The paper's claims often fail on {}.", conjoined(failed)))
@@ -168,7 +168,7 @@ def _instances(report: Report) -> list[Html]:
         columns = _link("Other-instances", conjoined(judged.problem.unique()))
         told.append(text("On {}, judged by runs of their own, {}.", columns, count(judged)))
         if many := report.pages.get(INSTANCES):
-            levels = agreement.levels(many.results, many.source)
+            levels = agreement.levels(many.results, many.publication)
             if len(unlike := levels.problem[levels.verdict == DIFFERS]):
                 sentence = (
                     " On {}, the published values as a whole are unlike those of our instances."

@@ -8,9 +8,11 @@ from typing import TypeVar
 import pandas as pd
 from matplotlib.figure import Figure
 
-from herdlab.analysis import agreement, measures, published, statistics
 from herdlab.analysis.pages import blocks
+from herdlab.analysis.performance import measures
 from herdlab.analysis.plots import style
+from herdlab.analysis.reproduction import agreement, published
+from herdlab.analysis.statistics import significance
 from herdlab.experiments.storage.output import write_csv
 from herdlab.experiments.storage.results import Results, load
 
@@ -23,24 +25,24 @@ T = TypeVar("T")
 class Page:
     """Results are read when first needed, so the report, which has none, is a page too."""
 
-    def __init__(self, folder: str | Path, sources: str | Path) -> None:
-        self.folder, self.sources = Path(folder), Path(sources)
+    def __init__(self, folder: str | Path, publications: str | Path) -> None:
+        self.folder, self.publications = Path(folder), Path(publications)
 
     def beside(self, experiment: str) -> "Page":
-        return Page(self.folder.parent / experiment, self.sources)
+        return Page(self.folder.parent / experiment, self.publications)
 
     @cached_property
     def results(self) -> Results:
         return load(self.folder)
 
     @cached_property
-    def source(self) -> published.Source:
-        return published.source_of(self.results.name, self.sources)
+    def publication(self) -> published.Publication:
+        return published.publication_of(self.results.name, self.publications)
 
     @cached_property
     def cells(self) -> pd.DataFrame:
         """Published against reproduced; empty if nothing is published."""
-        return agreement.compare(self.results, self.source)
+        return agreement.compare(self.results, self.publication)
 
     @cached_property
     def estimates(self) -> pd.DataFrame:
@@ -48,7 +50,7 @@ class Page:
 
     @cached_property
     def tests(self) -> pd.DataFrame:
-        return statistics.pairwise(self.results)
+        return significance.pairwise(self.results)
 
     def figure(self, name: str, figure: Figure, caption: str) -> blocks.Html:
         """Save a figure as figures/NAME.png and .pdf, and show it."""

@@ -6,13 +6,13 @@ from typing import Any
 import pandas as pd
 from scipy import stats
 
-from herdlab.analysis import claims, verdicts
-from herdlab.analysis.herding_law import INDEPENDENT, curves
 from herdlab.analysis.notation import html, html_numbers
 from herdlab.analysis.pages import blocks
-from herdlab.analysis.pages.blocks import Cell, Claim, Finding, Html, listing, table, text
+from herdlab.analysis.pages.blocks import Claim, Finding, Html, TableCell, listing, table, text
 from herdlab.analysis.pages.page import Page
 from herdlab.analysis.plots import claims as plots
+from herdlab.analysis.reproduction import claims, verdicts
+from herdlab.analysis.reproduction.herding_law import INDEPENDENT, curves
 from herdlab.experiments.storage.results import Results
 
 
@@ -38,8 +38,10 @@ def _tested(claim: str, cases: pd.DataFrame, evidence: Html, link: str, support:
     return Tested(Finding(claim, verdicts.overall(cases), evidence, link), support, cases)
 
 
-def _case(holds: bool, value: str, below: str = "") -> Cell:
-    return Cell(text("{} {}", value, "✓" if holds else "✗"), "better" if holds else "worse", below)
+def _case(holds: bool, value: str, below: str = "") -> TableCell:
+    return TableCell(
+        text("{} {}", value, "✓" if holds else "✗"), "better" if holds else "worse", below
+    )
 
 
 def _span(low: float, high: float) -> Html:
@@ -47,7 +49,7 @@ def _span(low: float, high: float) -> Html:
     return text("{}", low_text) if low_text == high_text else text("{} to {}", low_text, high_text)
 
 
-def _grid(cells: dict[tuple[Any, str], Cell], caption: str) -> Html:
+def _grid(cells: dict[tuple[Any, str], TableCell], caption: str) -> Html:
     """Cells by (row name, variant)."""
     names, variants = (list(dict.fromkeys(keys)) for keys in zip(*cells, strict=True))
     rows = [[name, *(cells.get((name, variant), "") for variant in variants)] for name in names]

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from herdlab.analysis import agreement, readings, verdicts
 from herdlab.analysis.notation import html
 from herdlab.analysis.pages import blocks, paper, reproduction, scores
-from herdlab.analysis.pages.blocks import Cell, Claim, Finding, Html, table, text
+from herdlab.analysis.pages.blocks import Claim, Finding, Html, TableCell, table, text
 from herdlab.analysis.pages.page import Page
+from herdlab.analysis.reproduction import agreement, readings, verdicts
 from herdlab.analysis.steps import INSTANCES, MAXSAT
 
 TABLE1 = "The paper's Table 1 reproduces"
@@ -18,8 +18,10 @@ TONES = {verdicts.HOLDS: "better", verdicts.MOSTLY: "better plateau"}
 
 
 class Report(Page):
-    def __init__(self, folder: str | Path, sources: str | Path, available: Collection[str]) -> None:
-        super().__init__(folder, sources)
+    def __init__(
+        self, folder: str | Path, publications: str | Path, available: Collection[str]
+    ) -> None:
+        super().__init__(folder, publications)
         self.pages = {name: self.beside(name) for name in available}
 
     @cached_property
@@ -29,7 +31,7 @@ class Report(Page):
         for reading in readings.ALL:
             if {reading.table, reading.experiment} <= set(self.pages):
                 ours, other = self.pages[reading.table], self.pages[reading.experiment]
-                cells = readings.compare(ours.results, other.results, ours.source, reading)
+                cells = readings.compare(ours.results, other.results, ours.publication, reading)
                 found[reading.experiment] = cells
         return {name: cells for name, cells in found.items() if len(cells)}
 
@@ -79,11 +81,15 @@ class Report(Page):
         cases = {TABLE1: agreement.cases(self.pages["table1"].cells)}
         cases |= {claim.finding.claim: claim.cases for claim in self.claims.values()}
         judged = pd.concat({k: verdicts.by_variant(v) for k, v in cases.items()}, names=["claim"])
-        hea = [label for label in self.pages["table1"].source.algorithms if label.startswith("HEA")]
+        hea = [
+            label
+            for label in self.pages["table1"].publication.algorithms
+            if label.startswith("HEA")
+        ]
         variants, rows = list(dict.fromkeys([*verdicts.HEADLINE, *hea])), []
         for claim, own in judged.groupby("claim", sort=False):
             shown = {
-                variant: Cell(word, TONES.get(word, "worse"), f"{held} of {count}")
+                variant: TableCell(word, TONES.get(word, "worse"), f"{held} of {count}")
                 for (_, variant), held, count, word in own.itertuples()
             }
             rows.append([claim, *(shown.get(variant, "") for variant in variants)])

@@ -6,15 +6,17 @@ from typing import Any
 
 import pandas as pd
 
-from herdlab.analysis import agreement, summary, tables, verdicts
-from herdlab.analysis.agreement import CANNOT_TELL, DIFFERS, MATCHES
-from herdlab.analysis.columns import classes
+from herdlab.analysis.exports import tables
 from herdlab.analysis.notation import html, html_numbers, number
 from herdlab.analysis.pages import blocks
-from herdlab.analysis.pages.blocks import Cell, Finding, Html, listing, note, table, text
+from herdlab.analysis.pages.blocks import Finding, Html, TableCell, listing, note, table, text
 from herdlab.analysis.pages.page import Page
+from herdlab.analysis.performance import summary
 from herdlab.analysis.plots import claims as plots
-from herdlab.analysis.published import OTHER_INSTANCE, OTHER_SETTINGS
+from herdlab.analysis.reproduction import agreement, verdicts
+from herdlab.analysis.reproduction.agreement import CANNOT_TELL, DIFFERS, MATCHES
+from herdlab.analysis.reproduction.levels import classes
+from herdlab.analysis.reproduction.published import OTHER_INSTANCE, OTHER_SETTINGS
 
 SIGNS = {MATCHES: "✓", DIFFERS: "✗", CANNOT_TELL: "?", OTHER_INSTANCE: tables.OWN_INSTANCE}
 STYLES = {MATCHES: "better", DIFFERS: "worse", CANNOT_TELL: "untold"}
@@ -111,8 +113,8 @@ def rule() -> Html:
     return blocks.macro("rule", template="report.html")
 
 
-def grid(cells: pd.DataFrame, show: Callable[[Any], Cell], caption: str = "") -> Html:
-    """The cells in the source's layout."""
+def grid(cells: pd.DataFrame, show: Callable[[Any], TableCell], caption: str = "") -> Html:
+    """The cells in the publication's layout."""
     if cells.empty:
         return NOTHING_IN_COMMON
     problems, rows = cells.problem.unique(), []
@@ -125,9 +127,9 @@ def grid(cells: pd.DataFrame, show: Callable[[Any], Cell], caption: str = "") ->
 def verdict_map(cells: pd.DataFrame, title: str) -> Html:
     """A square for each cell."""
 
-    def square(cell: Any) -> Cell:
+    def square(cell: Any) -> TableCell:
         hint = f"{_hint(cell)}. Ours {number(cell.estimate)}, published {cell.published}"
-        return Cell(sign(cell), _style(cell), hint=hint)
+        return TableCell(sign(cell), _style(cell), hint=hint)
 
     return text('<div class="map"><h3>{}</h3>{}</div>', title, grid(cells, square))
 
@@ -136,42 +138,42 @@ def side_by_side(page: Page) -> Html:
     """Our estimate and its interval above the published value, for each cell."""
     deviations = summary.grid(page.results, "std")
 
-    def both(cell: Any) -> Cell:
-        ours, published = shown(cell.estimate), page.source.text(cell.algorithm, cell.problem)
-        if page.source.statistic == "mean":
+    def both(cell: Any) -> TableCell:
+        ours, published = shown(cell.estimate), page.publication.text(cell.algorithm, cell.problem)
+        if page.publication.statistic == "mean":
             ours += " ± " + shown(deviations.loc[cell.algorithm, cell.problem])
         below = text('<span class="published">{}</span>', html_numbers(published))
         if cell.verdict == OTHER_SETTINGS:
-            return Cell(ours + " ·", "aside", OTHER_SETTINGS, cell.remark)
+            return TableCell(ours + " ·", "aside", OTHER_SETTINGS, cell.remark)
         if cell.verdict in STYLES:
             below = text("{}<br>{}", span(cell.low, cell.high), below)
-        return Cell(text("{} {}", ours, sign(cell)), _style(cell), below, _hint(cell))
+        return TableCell(text("{} {}", ours, sign(cell)), _style(cell), below, _hint(cell))
 
     caption = text(
         'In each cell: our {}, our prediction interval, and the <span class="published">published'
         "</span> value. {}",
-        page.source.statistic,
+        page.publication.statistic,
         LEGEND,
     )
-    if classes(page.results, page.source):
+    if classes(page.results, page.publication):
         caption += " Each instance's column is first scaled to the level of the published one."
     unlike = page.cells.remark[page.cells.verdict == OTHER_SETTINGS]
     if changed := set(", ".join(unlike).split(", ")) - {""}:
-        caption += text(" Settings that are not the source's: {}.", listing(sorted(changed)))
+        caption += text(" Settings that are not the publication's: {}.", listing(sorted(changed)))
     return grid(page.cells, both, caption)
 
 
 def levels(page: Page) -> Html:
     """Whether each published column, as a whole, is as high as those of our instances."""
-    columns = agreement.levels(page.results, page.source)
+    columns = agreement.levels(page.results, page.publication)
     if columns.empty:
-        return note("No class of instances ran with the source's settings.")
+        return note("No class of instances ran with the publication's settings.")
     rows = [
         [
             html(column.problem),
             column.instances,
             span(column.low, column.high),
-            Cell(
+            TableCell(
                 text("{} {}", shown(column.published), SIGNS.get(column.verdict, "·")),
                 STYLES.get(column.verdict, "aside"),
             ),
@@ -186,7 +188,7 @@ def levels(page: Page) -> Html:
 
 
 def level_finding(page: Page, link: str = "") -> Finding:
-    columns = agreement.levels(page.results, page.source)
+    columns = agreement.levels(page.results, page.publication)
     columns = columns[columns.verdict.isin([MATCHES, DIFFERS])]
     fits = columns.verdict == MATCHES
     evidence = text("<b>{} of {}</b> levels lie in our interval.", fits.sum(), len(columns))
@@ -224,10 +226,12 @@ def ranks(page: Page) -> Html:
         values = cells.loc[cells.problem == column.problem, ["estimate", "published"]].astype(float)
         order = (values * summary.sense(page.results, column.problem)).rank(ascending=False)
         shown = {
-            label: Cell(f"{ours:g}", below=text('<span class="published">{:g}</span>', published))
+            label: TableCell(
+                f"{ours:g}", below=text('<span class="published">{:g}</span>', published)
+            )
             for label, ours, published in order.itertuples()
         }
-        tau = Cell(
+        tau = TableCell(
             html_numbers(f"{column.tau:.2f}"), "better" * column.agrees, blocks.p_value(column.p)
         )
         rows.append([html(column.problem), *(shown.get(label, "") for label in labels), tau])

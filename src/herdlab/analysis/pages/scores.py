@@ -1,23 +1,24 @@
 """The paper's win-draw-lose scores against ours."""
 
-from herdlab.analysis import claims, summary, verdicts
 from herdlab.analysis.notation import html
-from herdlab.analysis.pages.blocks import Cell, Claim, Finding, listing, table, text, untested
+from herdlab.analysis.pages.blocks import Claim, Finding, TableCell, listing, table, text, untested
 from herdlab.analysis.pages.page import Page
+from herdlab.analysis.performance import summary
 from herdlab.analysis.plots import claims as plots
+from herdlab.analysis.reproduction import claims, verdicts
 
 
 def win_draw_lose(page: Page, table1: Page, link: str = "") -> Claim:
-    """The cases are the outcomes on the source's own instances."""
+    """The cases are the outcomes on the publication's own instances."""
     claim = "On the same instances, HEA wins, draws and loses as published"
-    duels = claims.duels(table1.results, table1.source, table1.tests)
+    duels = claims.duels(table1.results, table1.publication, table1.tests)
     if not duels.same_instance.any():
         return untested(claim, link)
     rows, told, equal = [], [], duels.holds[duels.same_instance]
     for (algorithm, opponent), duel in duels.groupby(["algorithm", "opponent"], sort=False):
         same = duel[duel.same_instance]
         every = {way: summary.score(duel[way]) for way in claims.WAYS}
-        cells = [Cell(every[way], below=summary.score(same[way])) for way in claims.WAYS]
+        cells = [TableCell(every[way], below=summary.score(same[way])) for way in claims.WAYS]
         contradicted = listing(map(html, duel.problem[duel.contradicted]))
         pair = text("{} against {}", html(algorithm), html(opponent))
         rows.append([pair, *cells, contradicted])

@@ -5,11 +5,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from herdlab.analysis import measures, statistics
 from herdlab.analysis.notation import html
-from herdlab.analysis.pages.blocks import Cell, Html, fold, note, p_value, stack, table, text, tone
+from herdlab.analysis.pages.blocks import (
+    Html,
+    TableCell,
+    fold,
+    note,
+    p_value,
+    stack,
+    table,
+    text,
+    tone,
+)
 from herdlab.analysis.pages.page import MOST_PANELS, Page
+from herdlab.analysis.performance import measures
 from herdlab.analysis.plots import experiment as plots
+from herdlab.analysis.statistics import significance
 
 ALONE = note("There is one algorithm, and nothing to compare it with.")
 UNTOLD = "cannot tell"
@@ -20,14 +31,14 @@ EFFECTS = (
 )
 
 
-def _matrix(cells: dict[tuple[str, str], Cell], labels: list[str], caption: str = "") -> Html:
+def _matrix(cells: dict[tuple[str, str], TableCell], labels: list[str], caption: str = "") -> Html:
     rows = [[html(row), *(cells.get((row, column), "") for column in labels)] for row in labels]
     return table(["", *map(html, labels)], rows, caption)
 
 
-def _effects(tests: pd.DataFrame) -> dict[tuple[str, str], Cell]:
+def _effects(tests: pd.DataFrame) -> dict[tuple[str, str], TableCell]:
     return {
-        (test.algorithm, test.opponent): Cell(
+        (test.algorithm, test.opponent): TableCell(
             f"{test.a12:.2f}",
             tone(test.outcome_among_pairs),
             UNTOLD if np.isnan(test.outcome_among_pairs) else p_value(test.p_among_pairs),
@@ -36,10 +47,12 @@ def _effects(tests: pd.DataFrame) -> dict[tuple[str, str], Cell]:
     }
 
 
-def _score(pair: Any) -> Cell:
+def _score(pair: Any) -> TableCell:
     wins, draws, losses = map(int, pair.by_significance.split("-"))
     told = pair.by_significance + f", {UNTOLD} on {pair.cannot_tell}" * bool(pair.cannot_tell)
-    return Cell(told if wins + draws + losses else UNTOLD, tone(wins - losses), pair.by_medians)
+    return TableCell(
+        told if wins + draws + losses else UNTOLD, tone(wins - losses), pair.by_medians
+    )
 
 
 def _too_few(needed: str) -> Html:
@@ -55,14 +68,14 @@ def pairwise(page: Page) -> Html:
     results, labels, tests = page.results, list(page.results.algorithms), page.tests
     if len(labels) == 1:
         return ALONE
-    scores = statistics.scores(results, tests)
+    scores = significance.scores(results, tests)
     files = [page.data("scores", scores), page.data("pairwise", tests)]
     if (tests.unit == "instances").any():
-        files.append(page.data("instances", statistics.by_instance(results)))
+        files.append(page.data("instances", significance.by_instance(results)))
     data = Html(" · ").join(files)
     if len(results.problems) == 1:  # a family of one test would be no correction at all
         matrix = _matrix(_effects(tests), labels, text("{} {}", EFFECTS, data))
-        return stack(matrix, _too_few(statistics.shortage(tests, "_among_pairs")))
+        return stack(matrix, _too_few(significance.shortage(tests, "_among_pairs")))
     caption = text(
         "Win-draw-lose of the row against the column: by significance, with Holm's correction over "
         "the problems, and below it by the figures of the summary table. {}",
@@ -73,7 +86,7 @@ def pairwise(page: Page) -> Html:
         fold(
             text("Effect sizes on {}", html(problem)),
             _matrix(_effects(own), labels, EFFECTS)
-            + _too_few(statistics.shortage(own, "_among_pairs")),
+            + _too_few(significance.shortage(own, "_among_pairs")),
         )
         for problem, own in list(tests.groupby("problem", sort=False))[:MOST_PANELS]
     ]
@@ -81,7 +94,7 @@ def pairwise(page: Page) -> Html:
         effects.append(note("Those on the other problems are in statistics/pairwise.csv."))
     return stack(
         _matrix(totals, labels, caption),
-        _too_few(statistics.shortage(tests, "_among_problems")),
+        _too_few(significance.shortage(tests, "_among_problems")),
         fold("Effect sizes, problem by problem", stack(*effects)),
     )
 
@@ -90,12 +103,12 @@ def ranks(page: Page) -> Html:
     results = page.results
     if len(results.algorithms) == 1:
         return ALONE
-    ranking = statistics.ranking(measures.merit_grid(results))
+    ranking = significance.ranking(measures.merit_grid(results))
     caption = Html(
         "Algorithms that no bar joins differ significantly, by sign tests over the problems at the "
         "5% level, with Holm's correction over the pairs."
     )
-    if len(results.problems) < (needed := statistics.needed(len(ranking.tests), paired=True)):
+    if len(results.problems) < (needed := significance.needed(len(ranking.tests), paired=True)):
         caption += f" These tests {UNTOLD}: that takes at least {needed} problems."
     elif not np.isnan(ranking.friedman_p):
         caption += text(" Friedman's test that all rank alike: {}.", p_value(ranking.friedman_p))

@@ -11,7 +11,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from herdlab.analysis.pages.blocks import TEMPLATES
+from herdlab.analysis.pages.templating import TEMPLATES
 from herdlab.experiments.storage.output import write_text
 
 REPORT = "report"

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from herdlab.analysis.summary import saturated
+from herdlab.analysis.performance.summary import saturated
 
 ORDINARY = 1e100  # matplotlib's own log scale overflows not far beyond, and below the inverse
 TINIEST = -300  # the power of ten below which a value is drawn as good as 0

@@ -1,4 +1,4 @@
-"""The figures that put the sources to the test."""
+"""The figures that put the publications to the test."""
 
 from typing import Any
 
@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from herdlab.analysis import agreement, notation
-from herdlab.analysis.claims import WAYS
-from herdlab.analysis.herding_law import INDEPENDENT
+from herdlab.analysis import notation
 from herdlab.analysis.plots import style
 from herdlab.analysis.plots.axes import fit_scale, log_scale
+from herdlab.analysis.reproduction import agreement
+from herdlab.analysis.reproduction.claims import WAYS
+from herdlab.analysis.reproduction.herding_law import INDEPENDENT
 from herdlab.experiments.storage.results import Results
 
 GUIDE: dict[str, Any] = {"color": style.FAINT, "linestyle": ":", "linewidth": 1.2}

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from herdlab.analysis import anytime, summary
-from herdlab.analysis.measures import AXES, ERT, Measure
+from herdlab.analysis.performance import anytime, summary
+from herdlab.analysis.performance.measures import AXES, ERT, Measure
+from herdlab.analysis.performance.scales import RELATIVE_GAP, VALUE, Scale
 from herdlab.analysis.plots import style
 from herdlab.analysis.plots.axes import fit_scale, log_scale
-from herdlab.analysis.scales import RELATIVE_GAP, VALUE, Scale
-from herdlab.analysis.statistics import Ranking
+from herdlab.analysis.statistics.significance import Ranking
 from herdlab.experiments.storage.results import Results
 
 ROW = 0.15  # inches

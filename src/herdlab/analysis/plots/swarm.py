@@ -15,7 +15,7 @@ SHADES = LinearSegmentedColormap.from_list("landscape", ["#ffffff", "#66727f"])
 
 
 @dataclass(frozen=True)
-class Flight:
+class SwarmPaths:
     problem: str
     generations: np.ndarray
     positions: np.ndarray  # snapshot, particle, coordinate
@@ -23,7 +23,7 @@ class Flight:
     heights: np.ndarray  # by (x₂, x₁), both rising
 
 
-def first_flight(results: Results) -> Flight | None:
+def first_flight(results: Results) -> SwarmPaths | None:
     """The first run that recorded its positions in two dimensions."""
     for (_, label, *_), record in results.records.items():
         entry = results.problems[label]
@@ -32,11 +32,11 @@ def first_flight(results: Results) -> Flight | None:
             box = np.min(function.bounds), np.max(function.bounds)
             axis = np.linspace(*box, RESOLUTION)
             heights = np.array([[function(np.array([x, y])) for x in axis] for y in axis])
-            return Flight(label, record["generation"], record["positions"], box, heights)
+            return SwarmPaths(label, record["generation"], record["positions"], box, heights)
     return None
 
 
-def snapshots(flight: Flight) -> Figure:
+def snapshots(flight: SwarmPaths) -> Figure:
     """The particles at a few generations, over the landscape (darker is higher)."""
     last = len(flight.generations) - 1
     figure, axes = style.panels(SNAPSHOTS, height=1.4, sharey=True)

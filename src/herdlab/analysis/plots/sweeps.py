@@ -7,11 +7,12 @@ import pandas as pd
 from matplotlib import ticker
 from matplotlib.figure import Figure
 
-from herdlab.analysis import notation, sweeps
-from herdlab.analysis.measures import AXES, ERT
+from herdlab.analysis import notation
+from herdlab.analysis.performance import sweeps
+from herdlab.analysis.performance.measures import AXES, ERT
+from herdlab.analysis.performance.scales import VALUE
 from herdlab.analysis.plots import style
 from herdlab.analysis.plots.axes import drawable, fit_scale, log_scale
-from herdlab.analysis.scales import VALUE
 from herdlab.experiments.storage.results import Results
 
 ACROSS = 3

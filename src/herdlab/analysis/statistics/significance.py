@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from herdlab.analysis import measures, rank_tests, summary
-from herdlab.analysis.rank_tests import holm, smallest_p
+from herdlab.analysis.performance import measures, summary
+from herdlab.analysis.statistics import rank_tests
+from herdlab.analysis.statistics.rank_tests import holm, smallest_p
 from herdlab.experiments.storage.results import Results
 
 ALPHA = 0.05

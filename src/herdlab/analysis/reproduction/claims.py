@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from herdlab.analysis import statistics, summary
-from herdlab.analysis.herding_law import INDEPENDENT, variant
-from herdlab.analysis.published import OTHER_SETTINGS, Source
+from herdlab.analysis.performance import summary
+from herdlab.analysis.reproduction.herding_law import INDEPENDENT, variant
+from herdlab.analysis.reproduction.published import OTHER_SETTINGS, Publication
+from herdlab.analysis.statistics import significance
 from herdlab.experiments.storage.results import Results
 
 RUN = [*summary.CELL, "seed"]  # the claims are about single instances
@@ -119,21 +120,21 @@ def steady_runs(runs: pd.DataFrame) -> pd.DataFrame:
     return decaying.assign(holds=decaying.onset.isna())
 
 
-def duels(results: Results, source: Source, tests: pd.DataFrame) -> pd.DataFrame:
-    """The outcomes behind the source's scores, in the cells that we ran with its settings.
+def duels(results: Results, publication: Publication, tests: pd.DataFrame) -> pd.DataFrame:
+    """The outcomes behind the publication's scores, in the cells that we ran with its settings.
 
     An outcome `holds` if our medians give the published one. It is `contradicted` if, on the
-    source's own instance, they give another one and our rank test is significant.
+    publication's own instance, they give another one and our rank test is significant.
     """
-    obstacles = {cell: reason for cell, (reason, _) in source.obstacles(results).items()}
+    obstacles = {cell: reason for cell, (reason, _) in publication.obstacles(results).items()}
     rows = []
-    for pair in source.duels(results):
+    for pair in publication.duels(results):
         outcomes = (
-            summary.outcomes(source.merit_grid(), *pair),
+            summary.outcomes(publication.merit_grid(), *pair),
             summary.outcomes(summary.merit_grid(results), *pair),
-            statistics.significant_outcomes(tests, *pair),
+            significance.significant_outcomes(tests, *pair),
         )
-        for problem in source.problems:
+        for problem in publication.problems:
             reasons = {obstacles.get((label, problem), OTHER_SETTINGS) for label in pair}
             if OTHER_SETTINGS not in reasons:
                 rows.append((*pair, problem, reasons == {""}, *(o[problem] for o in outcomes)))

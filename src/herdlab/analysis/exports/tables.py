@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from herdlab.analysis import latex, measures, notation, statistics, summary
-from herdlab.analysis.layout import BEATEN, Entry, Table
-from herdlab.analysis.measures import ERT
+from herdlab.analysis import notation
+from herdlab.analysis.exports import latex
+from herdlab.analysis.exports.layout import BEATEN, Table, TableEntry
 from herdlab.analysis.notation import number
-from herdlab.analysis.published import Source
-from herdlab.analysis.scales import GAP, RELATIVE_GAP, VALUE
+from herdlab.analysis.performance import measures, summary
+from herdlab.analysis.performance.measures import ERT
+from herdlab.analysis.performance.scales import GAP, RELATIVE_GAP, VALUE
+from herdlab.analysis.reproduction.published import Publication
+from herdlab.analysis.statistics import significance
 from herdlab.experiments.storage.output import write_csv, write_text
 from herdlab.experiments.storage.results import Results
 
@@ -27,16 +30,18 @@ MEANINGS = {
 }
 
 
-def summary_table(results: Results, source: Source, tests: pd.DataFrame | None = None) -> Table:
-    """In the source's layout if there is one; else with dispersion and the tests' marks."""
-    if _follows(results, source):
-        return _as_published(results, source)
-    return _with_tests(results, statistics.pairwise(results) if tests is None else tests)
+def summary_table(
+    results: Results, publication: Publication, tests: pd.DataFrame | None = None
+) -> Table:
+    """In the publication's layout if there is one; else with dispersion and the tests' marks."""
+    if _follows(results, publication):
+        return _as_published(results, publication)
+    return _with_tests(results, significance.pairwise(results) if tests is None else tests)
 
 
-def _follows(results: Results, source: Source) -> bool:
+def _follows(results: Results, publication: Publication) -> bool:
     names = {measure.name for measure in measures.measures(results).values()}
-    return bool(source.algorithms) and names == {VALUE}
+    return bool(publication.algorithms) and names == {VALUE}
 
 
 def _with_tests(results: Results, tests: pd.DataFrame) -> Table:
@@ -47,7 +52,7 @@ def _with_tests(results: Results, tests: pd.DataFrame) -> Table:
     for cell in cells.itertuples():
         outcome = float(worst.get(cell.Index, 0))
         bold, beaten = outcome > 0 and first[cell.Index], outcome < 0
-        entries[cell.Index] = Entry(estimate(cell), _detail(cell), bold, beaten)
+        entries[cell.Index] = TableEntry(estimate(cell), _detail(cell), bold, beaten)
     marks = {
         label: (f"{name} " if name != VALUE else "") + ("↑" if maximize else "↓")
         for label, (name, maximize) in measure.items()
@@ -100,31 +105,33 @@ def _significance(results: Results, tests: pd.DataFrame) -> list[str]:
         return []
     names = {"runs": "Mann-Whitney", "instances": "Wilcoxon signed-rank, paired by instance"}
     method = "; ".join(name for unit, name in names.items() if unit in set(tests.unit))
-    method += f"; {statistics.ALPHA:.0%} level on each problem"
+    method += f"; {significance.ALPHA:.0%} level on each problem"
     method += ", with Holm's correction" * (len(results.algorithms) > 2)
     sentences = [
         f"Bold: significantly better than all others. {BEATEN} significantly worse than another "
         f"({method})."
     ]
-    if needed := statistics.shortage(tests, "_among_pairs"):
+    if needed := significance.shortage(tests, "_among_pairs"):
         untold = tests.outcome_among_pairs.isna()
         where = "" if untold.all() else f" on {tests.problem[untold].nunique()} of the problems"
         sentences.append(f"The tests cannot tell{where}: that takes at least {needed}.")
     return sentences
 
 
-def _as_published(results: Results, source: Source) -> Table:
-    """Medians; or, against a source that gives means, mean ± sd with its rows beside ours."""
-    statistic = source.statistic
+def _as_published(results: Results, publication: Publication) -> Table:
+    """Medians; or, against a publication that gives means, mean ± sd with its rows beside ours."""
+    statistic = publication.statistic
     text = summary.grid(results, statistic).map(number)
     if statistic == "mean":
         text = _with_published_rows(
-            text + " ± " + summary.grid(results, "std").map(number), results, source
+            text + " ± " + summary.grid(results, "std").map(number), results, publication
         )
     merit = summary.merit_grid(results, statistic)
     best = merit.eq(merit.max()).stack()
-    entries = {cell: Entry(own, bold=best.get(cell, False)) for cell, own in text.stack().items()}
-    own = [p for p in results.problems if source.own_instance(results, p)]
+    entries = {
+        cell: TableEntry(own, bold=best.get(cell, False)) for cell, own in text.stack().items()
+    }
+    own = [p for p in results.problems if publication.own_instance(results, p)]
     marks = {
         label: ("↑" if problem["maximize"] else "↓") + (OWN_INSTANCE if label in own else "")
         for label, problem in results.problems.items()
@@ -139,21 +146,23 @@ def _as_published(results: Results, source: Source) -> Table:
     return Table(list(text.index), marks, entries, caption, may_turn=False)
 
 
-def _with_published_rows(text: pd.DataFrame, results: Results, source: Source) -> pd.DataFrame:
+def _with_published_rows(
+    text: pd.DataFrame, results: Results, publication: Publication
+) -> pd.DataFrame:
     """Put each published row above its readings, in the columns where the settings are alike."""
     rows: dict[str, dict[str, str]] = {}
-    obstacles = source.obstacles(results)
+    obstacles = publication.obstacles(results)
     for algorithm in text.index:
         if alike := [p for p in text.columns if obstacles.get((algorithm, p)) == ("", "")]:
-            published = {problem: source.text(algorithm, problem) for problem in alike}
-            rows.setdefault(f"{source.row(algorithm)} (published)", {}).update(published)
+            published = {problem: publication.text(algorithm, problem) for problem in alike}
+            rows.setdefault(f"{publication.row(algorithm)} (published)", {}).update(published)
         rows[algorithm] = text.loc[algorithm].to_dict()
     table = pd.DataFrame(list(rows.values()), index=list(rows), columns=text.columns)
     return table.fillna("–")
 
 
 def markdown(table: Table) -> str:
-    def cell(entry: Entry) -> str:
+    def cell(entry: TableEntry) -> str:
         figure = f"**{entry.text}**" if entry.bold else entry.text
         return " ".join(filter(None, [figure, entry.detail, BEATEN * entry.beaten]))
 
@@ -165,9 +174,9 @@ def markdown(table: Table) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in lines) + f"\n{table.caption}\n"
 
 
-def numeric_table(results: Results, source: Source) -> pd.DataFrame:
+def numeric_table(results: Results, publication: Publication) -> pd.DataFrame:
     """Our figures of the summary table, at full precision."""
-    if source.statistic == "mean" and _follows(results, source):
+    if publication.statistic == "mean" and _follows(results, publication):
         parts = [summary.grid(results, "mean"), summary.grid(results, "std").add_suffix(" sd")]
     else:
         cells = measures.cells(results)
@@ -176,20 +185,20 @@ def numeric_table(results: Results, source: Source) -> pd.DataFrame:
     return pd.concat(parts, axis=1).reset_index(allow_duplicates=True)
 
 
-def _score_lines(results: Results, source: Source) -> str:
-    """Our counterparts of the win-draw-lose scores that the source gives with its table."""
+def _score_lines(results: Results, publication: Publication) -> str:
+    """Our counterparts of the win-draw-lose scores that the publication gives with its table."""
     medians = summary.merit_grid(results)
     lines = [
         f"- {' against '.join(pair)}: {summary.score(summary.outcomes(medians, *pair))}\n"
-        for pair in source.duels(results)
+        for pair in publication.duels(results)
     ]
     return "\nWin-draw-lose, by medians:\n\n" + "".join(lines) if lines else ""
 
 
-def write(results: Results, source: Source, folder: Path) -> None:
+def write(results: Results, publication: Publication, folder: Path) -> None:
     """Write table.csv, table.md, table.tex and table_float.tex."""
-    table = summary_table(results, source)
-    write_csv(numeric_table(results, source), folder / "table.csv")
-    write_text(markdown(table) + _score_lines(results, source), folder / "table.md")
+    table = summary_table(results, publication)
+    write_csv(numeric_table(results, publication), folder / "table.csv")
+    write_text(markdown(table) + _score_lines(results, publication), folder / "table.md")
     write_text(latex.tabulars(table), folder / "table.tex")
     write_text(latex.floats(table, results.name), folder / "table_float.tex")

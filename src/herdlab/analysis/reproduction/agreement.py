@@ -1,6 +1,6 @@
 """Published against reproduced: one rule for every cell.
 
-From our runs we predict where the source's statistic (one run, a median or a mean, of as many
+From our runs we predict where the publication's statistic (one run, a median or a mean, of as many
 runs as it took) would fall if its experiment were repeated with our code. A cell matches when
 some number that rounds to the published one lies in that interval, unless the interval is so
 wide that the test cannot tell.
@@ -12,10 +12,16 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from herdlab.analysis import summary
-from herdlab.analysis.columns import LEVEL, PUBLISHED, at_published_level, classes, of_class
-from herdlab.analysis.published import OTHER_INSTANCE, Source, rounding
-from herdlab.analysis.statistics import ALPHA
+from herdlab.analysis.performance import summary
+from herdlab.analysis.reproduction.levels import (
+    LEVEL,
+    PUBLISHED,
+    at_published_level,
+    classes,
+    of_class,
+)
+from herdlab.analysis.reproduction.published import OTHER_INSTANCE, Publication, rounding
+from herdlab.analysis.statistics.significance import ALPHA
 from herdlab.experiments.storage.results import Results
 
 MATCHES, DIFFERS, CANNOT_TELL, TOO_FEW_RUNS = "matches", "differs", "cannot tell", "too few runs"
@@ -68,37 +74,41 @@ def verdict(printed: str, interval: Interval) -> str:
     return MATCHES if overlaps(printed, interval.low, interval.high) else DIFFERS
 
 
-def predict(values: np.ndarray, source: Source, cell: tuple[str, str], alpha: float) -> Interval:
-    if source.statistic == "mean":
-        runs = source.algorithms[cell[0]]["runs"]
-        return predict_mean(values, runs, float(source.cell(*cell)["sd"]), alpha)
-    return predict_median(values, source.algorithms[cell[0]]["runs"], alpha)
+def predict(
+    values: np.ndarray, publication: Publication, cell: tuple[str, str], alpha: float
+) -> Interval:
+    if publication.statistic == "mean":
+        runs = publication.algorithms[cell[0]]["runs"]
+        return predict_mean(values, runs, float(publication.cell(*cell)["sd"]), alpha)
+    return predict_median(values, publication.algorithms[cell[0]]["runs"], alpha)
 
 
-def weakness(values: np.ndarray, interval: Interval, source: Source, cell: tuple[str, str]) -> str:
+def weakness(
+    values: np.ndarray, interval: Interval, publication: Publication, cell: tuple[str, str]
+) -> str:
     """Why it says little that the interval holds the published value; "" if it says something."""
-    printed = source.cell(*cell)
-    if source.statistic == "mean":
+    printed = publication.cell(*cell)
+    if publication.statistic == "mean":
         ours = values.std(ddof=1)
         if not overlaps(printed["sd"], ours / UNLIKE_DEVIATIONS, ours * UNLIKE_DEVIATIONS):
             return "the two standard deviations are too unlike"
-    others = [value for value in source.column(cell[1]) if value != printed["value"]]
+    others = [value for value in publication.column(cell[1]) if value != printed["value"]]
     if 2 * sum(overlaps(value, interval.low, interval.high) for value in others) > len(others):
         return "the interval also holds most other values of the published column"
     return ""
 
 
-def on_plateau(values: np.ndarray, source: Source, cell: tuple[str, str]) -> bool:
+def on_plateau(values: np.ndarray, publication: Publication, cell: tuple[str, str]) -> bool:
     """Whether our runs end exactly on a published value that many algorithms share."""
-    printed, column = source.cell(*cell)["value"], source.column(cell[1])
+    printed, column = publication.cell(*cell)["value"], publication.column(cell[1])
     return bool(float(printed) in values and (column == printed).mean() >= PLATEAU)
 
 
-def levels(results: Results, source: Source) -> pd.DataFrame:
+def levels(results: Results, publication: Publication) -> pd.DataFrame:
     """For each class: could the level of the published column be that of one of our instances?"""
     rows = []
-    for problem in classes(results, source):
-        if not (table := of_class(results, source, problem)).empty:
+    for problem in classes(results, publication):
+        if not (table := of_class(results, publication, problem)).empty:
             ours, published = table.loc[LEVEL].drop(PUBLISHED), table.loc[LEVEL, PUBLISHED]
             interval = predict_median(ours.to_numpy(), runs=1)
             rows.append(
@@ -114,31 +124,31 @@ def levels(results: Results, source: Source) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def compare(results: Results, source: Source) -> pd.DataFrame:
+def compare(results: Results, publication: Publication) -> pd.DataFrame:
     """A row for each cell that both tables have: both values, our interval and the verdict.
 
     A miss is `decisive` if it remains under Bonferroni's correction over the comparable cells.
     In a class of instances, the published value is taken as that of one more instance.
     """
-    samples, estimates = summary.samples(results), summary.grid(results, source.statistic)
-    obstacles, scaled = source.obstacles(results), at_published_level(results, source)
+    samples, estimates = summary.samples(results), summary.grid(results, publication.statistic)
+    obstacles, scaled = publication.obstacles(results), at_published_level(results, publication)
     obstacles |= dict.fromkeys(scaled, ("", ""))
     strict = ALPHA / max(sum(not obstacle for obstacle, _ in obstacles.values()), 1)
     rows = []
     for cell, (obstacle, remark) in obstacles.items():
-        values, printed = scaled.get(cell, samples[cell]), source.cell(*cell)["value"]
+        values, printed = scaled.get(cell, samples[cell]), publication.cell(*cell)["value"]
         estimate = np.median(values) if cell in scaled else estimates.loc[cell]
         interval, wide = (
             predict_median(values, 1, alpha)
             if cell in scaled
-            else predict(values, source, cell, alpha)
+            else predict(values, publication, cell, alpha)
             for alpha in (ALPHA, strict)
         )
         judged = obstacle or verdict(printed, interval)
-        if judged == MATCHES and (remark := weakness(values, interval, source, cell)):
+        if judged == MATCHES and (remark := weakness(values, interval, publication, cell)):
             judged = CANNOT_TELL
         decisive = judged == DIFFERS == verdict(printed, wide) and wide.level >= 1 - strict
-        plateau = judged == MATCHES and on_plateau(values, source, cell)
+        plateau = judged == MATCHES and on_plateau(values, publication, cell)
         rows.append((*cell, printed, estimate, *interval, judged, decisive, plateau, remark))
     columns = ["published", "estimate", *Interval._fields, "verdict", "decisive", "plateau"]
     table = pd.DataFrame(rows, columns=[*summary.CELL, *columns, "remark"])

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from herdlab.analysis import suites, summary
+from herdlab.analysis.performance import suites, summary
 from herdlab.experiments.storage.results import Results
 
 VALUE, GAP, RELATIVE_GAP = "value", "gap", "gap %"

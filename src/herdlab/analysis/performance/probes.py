@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from herdlab.analysis import anytime, summary
+from herdlab.analysis.performance import anytime, summary
 from herdlab.experiments.storage.results import Results
 
 CLOCKS = ("generation", "evaluations")

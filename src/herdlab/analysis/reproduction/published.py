@@ -22,7 +22,7 @@ LATER_PARAMETERS: dict[str, Any] = {
 
 
 @dataclass(frozen=True)
-class Source:
+class Publication:
     """A published table, with the settings under which it was measured. It may be empty."""
 
     statistic: Literal["median", "mean"] = "median"
@@ -34,11 +34,11 @@ class Source:
     problems: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By label: `settings`, and the checksum of the `instance` if the problem has one."""
     scores: dict[str, list[str]] = field(default_factory=dict)
-    """The opponents against which the source gives an algorithm's win-draw-lose score."""
+    """The opponents against which the publication gives an algorithm's win-draw-lose score."""
     printed: pd.DataFrame = field(default_factory=pd.DataFrame)
     """By (row, problem): `value` and, for means, `sd`; as text, which keeps the rounding."""
 
-    def but(self, changes: dict[str, Any]) -> "Source":
+    def but(self, changes: dict[str, Any]) -> "Publication":
         """The same table, supposed to have been measured with some settings changed."""
 
         def changed(entries: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
@@ -64,11 +64,11 @@ class Source:
         return self.problems[problem].get("title", problem)
 
     def text(self, algorithm: str, problem: str) -> str:
-        """A cell as the source prints it."""
+        """A cell as the publication prints it."""
         return " ± ".join(self.cell(algorithm, problem).filter(["value", "sd"]))
 
     def duels(self, results: Results) -> list[tuple[str, str]]:
-        """The (algorithm, opponent) pairs of the source's scores that we have run."""
+        """The (algorithm, opponent) pairs of the publication's scores that we have run."""
         pairs = [(label, opponent) for label in self.scores for opponent in self.scores[label]]
         return [pair for pair in pairs if set(pair) <= set(results.algorithms)]
 
@@ -78,7 +78,7 @@ class Source:
         return values * [1 if p["settings"]["maximize"] else -1 for p in self.problems.values()]
 
     def own_instance(self, results: Results, problem: str) -> bool:
-        """Whether the source used an instance of this problem, and we another."""
+        """Whether the publication used an instance of this problem, and we another."""
         instance = self.problems.get(problem, {}).get("instance")
         return instance is not None and results.problems[problem]["instance_sha256"] != [instance]
 
@@ -118,13 +118,15 @@ def rounding(printed: str) -> float:
     return 0.5 * 10.0 ** int(Decimal(printed).as_tuple().exponent)
 
 
-def source_of(experiment: str, folder: Path) -> Source:
+def publication_of(experiment: str, folder: Path) -> Publication:
     """The published table that an experiment is read against; an empty one if there is none."""
     for path in sorted(folder.glob("*.yaml")):
         spec = YAML(typ="safe").load(path)
         if experiment in spec.pop("experiments"):
-            return Source(**spec, printed=_printed(path.with_suffix(".csv"), spec["statistic"]))
-    return Source()
+            return Publication(
+                **spec, printed=_printed(path.with_suffix(".csv"), spec["statistic"])
+            )
+    return Publication()
 
 
 def _printed(path: Path, statistic: str) -> pd.DataFrame:

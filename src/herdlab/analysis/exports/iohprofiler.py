@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from herdlab.analysis import suites, summary, sweeps
-from herdlab.analysis.anytime import Trace, traces
+from herdlab.analysis.performance import suites, summary, sweeps
+from herdlab.analysis.performance.anytime import Trace, traces
 from herdlab.experiments.storage.output import write_text
 from herdlab.experiments.storage.results import Results
 
@@ -22,7 +22,7 @@ Slots = dict[tuple[int, int], tuple[str, str]]  # (dimension, instance number) -
 
 
 @dataclass
-class Function:
+class ExportedFunction:
     """What the format calls a function: one problem at all of its sizes and instances."""
 
     suite: str
@@ -68,11 +68,11 @@ def write(results: Results, folder: Path) -> None:
             write_text(text, home / f"IOHprofiler_{function.stem}.json")
 
 
-def functions(results: Results) -> list[Function]:
+def functions(results: Results) -> list[ExportedFunction]:
     """Entries are one function if they differ only in size, limits, or ioh's instance."""
-    alike: dict[str, list[Function]] = defaultdict(list)
+    alike: dict[str, list[ExportedFunction]] = defaultdict(list)
     variants: dict[tuple[str, int], int] = defaultdict(int)  # of one of ioh's functions
-    found: list[Function] = []
+    found: list[ExportedFunction] = []
     for label, entry in results.problems.items():
         slots, candidates = _slots(results, label), alike[_identity(entry)]
         function = next((f for f in candidates if not f.slots.keys() & slots.keys()), None)
@@ -87,7 +87,7 @@ def functions(results: Results) -> list[Function]:
                 home = "maximized" if entry["maximize"] else "minimized"
                 name = next(iter(sweeps.series({label: entry}, sweeps.SIZE)), label)
                 naming = results.name, home, len(found) + 1, name
-            function = Function(*naming, entry["maximize"])
+            function = ExportedFunction(*naming, entry["maximize"])
             candidates.append(function)
             found.append(function)
         function.slots |= slots
@@ -122,7 +122,7 @@ def _raw(results: Results, trace: Trace) -> Trace:
 
 
 def _scenario(
-    results: Results, function: Function, n: int, runs: list[tuple[int, Trace]], home: Path
+    results: Results, function: ExportedFunction, n: int, runs: list[tuple[int, Trace]], home: Path
 ) -> dict[str, Any]:
     path = f"data_{function.stem}/IOHprofiler_f{function.number}_DIM{n}.dat"
     best = (max if function.maximize else min)(trace.values[-1] for _, trace in runs)

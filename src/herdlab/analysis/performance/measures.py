@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from herdlab.analysis import anytime, summary
-from herdlab.analysis.scales import GAP, RELATIVE_GAP, VALUE, scales
-from herdlab.analysis.summary import CELL
+from herdlab.analysis.performance import anytime, summary
+from herdlab.analysis.performance.scales import GAP, RELATIVE_GAP, VALUE, scales
+from herdlab.analysis.performance.summary import CELL
 from herdlab.experiments.storage.results import Results
 
 ERT = "ERT"

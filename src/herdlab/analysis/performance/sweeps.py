@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from herdlab.analysis import measures
+from herdlab.analysis.performance import measures
 from herdlab.experiments.storage.results import Results
 
 SIZE = "n"

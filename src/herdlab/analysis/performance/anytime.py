@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from herdlab.analysis import summary
-from herdlab.analysis.scales import scales
-from herdlab.analysis.summary import CELL, quartiles, sense
+from herdlab.analysis.performance import summary
+from herdlab.analysis.performance.scales import scales
+from herdlab.analysis.performance.summary import CELL, quartiles, sense
 from herdlab.experiments.storage.results import Results
 
 TARGET_QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9)

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from herdlab.analysis import notation
-from herdlab.analysis.layout import Arranged, Entry, Heading, Table
+from herdlab.analysis.exports.layout import Arranged, Heading, Table, TableEntry
 
 # In points. The page is that of `article` with `twocolumn`; ACM's and IEEE's are wider.
 COLUMN, PAGE = 229, 469
@@ -18,7 +18,7 @@ CAPITAL, WIDEST, UNKNOWN = 6.7, 9.0, 48.0
 BOLD = 1.16
 
 
-class Box(NamedTuple):
+class Fragment(NamedTuple):
     code: str
     width: float
     lines: int = 1
@@ -48,7 +48,7 @@ def _wrapped(text: str, limit: float) -> list[str]:
     return lines
 
 
-def _heading(heading: Heading, limit: float, side: str) -> Box:
+def _heading(heading: Heading, limit: float, side: str) -> Fragment:
     label, mark = heading
     lines = [label] if label in notation.SYMBOLS else _wrapped(label, limit)
     codes, widths = list(map(notation.latex, lines)), list(map(_width, lines))
@@ -59,31 +59,31 @@ def _heading(heading: Heading, limit: float, side: str) -> Box:
         codes[-1] += r"\," + notation.latex(mark)
         widths[-1] += _width(" " + mark)
     if len(codes) == 1:
-        return Box(codes[0], widths[0])
+        return Fragment(codes[0], widths[0])
     stacked, anchor = r"\\".join(codes), "t" if side == "l" else "b"
     code = rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}"
-    return Box(code, max(widths), len(codes))
+    return Fragment(code, max(widths), len(codes))
 
 
-def _numbers(text: str) -> Box:
+def _numbers(text: str) -> Fragment:
     """In mathematics, a minus is as wide as a capital, and an exponent brings its × 10."""
     digits = sum(map(str.isdigit, text))
     others = _width(re.sub(r"\d", "", text)) + 3.2 * text.count("-") + 12 * text.count("e")
-    return Box(notation.latex_numbers(text), 4.25 * digits + others)
+    return Fragment(notation.latex_numbers(text), 4.25 * digits + others)
 
 
-def _entry(entry: Entry) -> tuple[Box, Box]:
+def _entry(entry: TableEntry) -> tuple[Fragment, Fragment]:
     """The figure, to be set flush right, and what follows it flush left."""
     figure = _numbers(entry.text)
     if entry.bold:
-        figure = Box(rf"{{\boldmath{figure.code}}}", BOLD * figure.width)
+        figure = Fragment(rf"{{\boldmath{figure.code}}}", BOLD * figure.width)
     parts = list(map(_numbers, entry.detail.split()))
     code = "".join(rf"\,{{\fontsize{{7}}{{10}}\selectfont{part.code}}}" for part in parts)
     width = sum(part.width + 1.5 for part in parts)
-    return figure, Box(code + r"$^\bigtriangledown$" * entry.beaten, width + 7 * entry.beaten)
+    return figure, Fragment(code + r"$^\bigtriangledown$" * entry.beaten, width + 7 * entry.beaten)
 
 
-def _blocks(arranged: Arranged) -> list[Box]:
+def _blocks(arranged: Arranged) -> list[Fragment]:
     """Tabulars, none wider than the page or higher than a float."""
     heads = [_heading(heading, COLUMN_LABEL, "c") for heading in arranged.columns]
     names = [_heading(heading, ROW_LABEL, "l") for heading, _ in arranged.rows]
@@ -111,7 +111,9 @@ def _blocks(arranged: Arranged) -> list[Box]:
                 r"\end{tabular}",
             ]
             width = margin + sum(widths[j] for j in columns) + GUTTER / 2
-            blocks.append(Box("\n".join(lines), width, top + sum(names[i].lines for i in rows)))
+            blocks.append(
+                Fragment("\n".join(lines), width, top + sum(names[i].lines for i in rows))
+            )
     return blocks
 
 
@@ -128,17 +130,17 @@ def _packed(sizes: list[float] | list[int], room: float) -> list[list[int]]:
     return groups
 
 
-def _fitted(table: Table) -> list[Box]:
+def _fitted(table: Table) -> list[Fragment]:
     """Turn the table only if that takes fewer pieces, or brings it into one column."""
     ways = [_blocks(table.arranged(turned)) for turned in sorted({False, table.may_turn})]
     return min(ways, key=lambda blocks: (len(blocks), _environment(blocks) != "table"))
 
 
-def _environment(blocks: list[Box]) -> str:
+def _environment(blocks: list[Fragment]) -> str:
     return "table" if max(block.width for block in blocks) <= COLUMN else "table*"
 
 
-def _joined(blocks: list[Box]) -> str:
+def _joined(blocks: list[Fragment]) -> str:
     return "\\par\\medskip\n".join(block.code for block in blocks)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from herdlab.analysis import anytime, summary
+from herdlab.analysis.performance import anytime, summary
 from herdlab.experiments.storage.results import Results
 
 GAPS = np.logspace(2, -8, 51)

@@ -1,4 +1,4 @@
-"""Where a source can be read in two ways: the same cells under our reading and under the other."""
+"""The same cells under our reading of a publication and under another."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from herdlab.analysis import agreement, statistics, summary
-from herdlab.analysis.agreement import CANNOT_TELL, DIFFERS, MATCHES
-from herdlab.analysis.published import OTHER_SETTINGS, Source, settings
-from herdlab.analysis.verdicts import UNTESTED
+from herdlab.analysis.performance import summary
+from herdlab.analysis.reproduction import agreement
+from herdlab.analysis.reproduction.agreement import CANNOT_TELL, DIFFERS, MATCHES
+from herdlab.analysis.reproduction.published import OTHER_SETTINGS, Publication, settings
+from herdlab.analysis.reproduction.verdicts import UNTESTED
+from herdlab.analysis.statistics import significance
 from herdlab.experiments.storage.results import Results
 
 MATTERS, NO_EFFECT = "matters", "no effect"
@@ -29,24 +31,29 @@ SWARM = Reading("ga_pso", "reading_swarm", {"neighbourhood_best": "stale"})
 ALL = RECURSION, MASKS, CODING, SWARM
 
 
-def compare(ours: Results, other: Results, source: Source, reading: Reading) -> pd.DataFrame:
+def compare(
+    ours: Results, other: Results, publication: Publication, reading: Reading
+) -> pd.DataFrame:
     """`agreement.compare` for the cells that were run both ways, and otherwise as published.
 
     The other reading's columns end in `_other`. Its runs are few, so that it would often match
     for want of power. What counts is the `effect`: 1 if it moves the cell significantly towards
     the published value, -1 if away from it, 0 if neither, and NaN if the test cannot tell.
     """
-    sides = agreement.compare(ours, source), agreement.compare(other, source.but(reading.changes))
+    sides = (
+        agreement.compare(ours, publication),
+        agreement.compare(other, publication.but(reading.changes)),
+    )
     first, second = (cells[cells.verdict != OTHER_SETTINGS] for cells in sides)
     cells = first.merge(second, on=[*summary.CELL, "published"], suffixes=("", "_other"))
     twins = [
-        _is_affected(source, cell, reading)
+        _is_affected(publication, cell, reading)
         and _instance(ours, cell.problem) == _instance(other, cell.problem)
         for cell in cells.itertuples()
     ]
     cells = cells.loc[twins]
     pairs = list(zip(cells.algorithm, cells.problem, strict=True))
-    changed = statistics.changes(ours, other, pairs).outcome.abs().to_numpy() if pairs else []
+    changed = significance.changes(ours, other, pairs).outcome.abs().to_numpy() if pairs else []
     published = cells.published.astype(float)
     nearer = (cells.estimate_other - published).abs() < (cells.estimate - published).abs()
     return cells.assign(
@@ -55,9 +62,9 @@ def compare(ours: Results, other: Results, source: Source, reading: Reading) -> 
     )
 
 
-def _is_affected(source: Source, cell: Any, reading: Reading) -> bool:
+def _is_affected(publication: Publication, cell: Any, reading: Reading) -> bool:
     """Whether the cell's algorithm or function has the reading's parameter at all."""
-    entries = source.algorithms[cell.algorithm], source.problems[cell.problem]
+    entries = publication.algorithms[cell.algorithm], publication.problems[cell.problem]
     return any(key in entry["settings"] for entry in entries for key in reading.changes)
 
 

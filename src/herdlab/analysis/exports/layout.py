@@ -9,7 +9,7 @@ MOST_COLUMNS = 12  # on a screen
 Heading = tuple[str, str]  # a label, and the marks after it
 
 
-class Entry(NamedTuple):
+class TableEntry(NamedTuple):
     text: str
     detail: str = ""  # in smaller type: the dispersion and the success rate
     bold: bool = False
@@ -19,14 +19,14 @@ class Entry(NamedTuple):
 class Arranged(NamedTuple):
     corner: str
     columns: list[Heading]
-    rows: list[tuple[Heading, list[Entry]]]
+    rows: list[tuple[Heading, list[TableEntry]]]
 
 
 @dataclass(frozen=True)
 class Table:
     algorithms: list[str]
     marks: dict[str, str]  # by problem: its measure and better direction, or our own instance
-    entries: dict[tuple[str, str], Entry]  # by (algorithm, problem)
+    entries: dict[tuple[str, str], TableEntry]  # by (algorithm, problem)
     caption: str
     may_turn: bool = True  # a published layout may not
 

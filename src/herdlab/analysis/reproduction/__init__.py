@@ -1,0 +1,1 @@
+"""Our results against the tables and claims of the two publications."""

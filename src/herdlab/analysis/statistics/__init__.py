@@ -1,0 +1,1 @@
+"""Whether the differences between algorithms are significant."""
