@@ -69,7 +69,9 @@ def test_the_reports_listing_gives_the_kernels_samples(herding, permute):
     mu = np.mean([features(row, herding) for row in rows], axis=0) + 0.0
     bits = herdlab.herd(mu.diagonal(), mu, 200, seed=3, herding=herding, permute=permute)
     first, *others = 2.0 * bits - 1 if herding == "spin" else 1.0 * bits
-    listed = plain_herding.herding(mu, first, herding, itertools.islice(orders(13, 3, permute), 199))
+    listed = plain_herding.herding(
+        mu, first, herding, itertools.islice(orders(13, 3, permute), 199)
+    )
     assert np.array_equal(list(listed), others)
 
 

@@ -4,12 +4,17 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from herdlab.analysis.plots import style
-from herdlab.analysis.plots.axes import drawable, fit_scale
+from herdlab.analysis.plots.axes import drawable, fit_scale, tick_label
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 sizes = st.builds(
     lambda sign, power: sign * 10.0**power, st.sampled_from([-1, 0, 1]), st.floats(-323, 308)
 )
+
+
+def test_the_ticks_of_a_logarithmic_axis():
+    ticks = [0, 1, 1e4, 1e-23, -2e-3, 2.5e300]
+    assert list(map(tick_label, ticks)) == ["0", "10⁰", "10⁴", "10⁻²³", "−2×10⁻³", "2.5×10³⁰⁰"]
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)

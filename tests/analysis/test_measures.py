@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from herdlab.analysis.performance import anytime, measures, probes, summary, sweeps
+from herdlab.analysis.performance import anytime, measures, probes, summary
+from herdlab.analysis.statistics import scaling
 
 INFEASIBLE = [np.inf, sys.float_info.max, float(np.finfo(np.float32).max)]
 
@@ -94,7 +95,7 @@ def test_an_infeasible_value_is_no_target(worst, sign):
 
 def test_an_exact_power_law_and_a_size_without_success():
     hits = {("A", str(n)): [3 * n**2] * 2 for n in (2, 4, 5)} | {("A", "9"): [np.inf] * 2}
-    fit = sweeps.scaling(sweep_sizes(timed_to_target(hits))).iloc[0]
+    fit = scaling.power_laws(sweep_sizes(timed_to_target(hits))).iloc[0]
     assert (fit.sizes, fit.smallest, fit.largest) == (3, 2, 5)
     assert (fit.factor, fit.exponent, fit.low, fit.high) == pytest.approx((3, 2, 2, 2))
 
@@ -102,7 +103,7 @@ def test_an_exact_power_law_and_a_size_without_success():
 def test_two_sizes_give_welchs_interval():
     cells = pd.DataFrame({"estimate": np.exp([1, 3]), "units": [5, 9]})
     errors = np.array([0.1, 0.3])
-    _, *found = sweeps.power_law(np.exp([0, 1]), cells.assign(spread=cells.estimate * errors))
+    _, *found = scaling.fit(np.exp([0, 1]), cells.assign(spread=cells.estimate * errors))
     deviations = errors * np.sqrt([5, 9])
     welch = stats.ttest_ind_from_stats(found[1], deviations[0], 5, 2, deviations[1], 9, False)
     assert (found[0], welch.pvalue) == pytest.approx((2, 0.05))
@@ -115,7 +116,7 @@ def test_the_interval_covers_the_true_exponent(budget):
     for hits in random.exponential(sizes[:, None] ** 2, (400, 4, 20)):
         rows = [measures.expected_running_time(h.clip(max=budget), h < budget) for h in hits]
         cells = pd.DataFrame(rows, columns=["estimate", "spread"]).assign(units=20)
-        *_, low, high = sweeps.power_law(sizes, cells)
+        *_, low, high = scaling.fit(sizes, cells)
         covered.append(low <= 2 <= high)
     assert 0.92 <= np.mean(covered) <= 0.98
 

@@ -104,6 +104,13 @@ def test_the_sign_test_against_scipy(won, lost):
     assert sign_test(won, lost) == pytest.approx(stats.binomtest(won, won + lost).pvalue)
 
 
+@pytest.mark.parametrize("levels", [2, 5, 1000])
+def test_friedmans_test_against_scipy(levels):
+    values = np.random.default_rng(levels).integers(levels, size=(4, 9))
+    expected = stats.friedmanchisquare(*values).pvalue
+    assert rank_tests.friedman(stats.rankdata(values, axis=0)) == pytest.approx(expected)
+
+
 def test_holm_by_hand():
     # In order: 0.005·4, 0.01·3, 0.03·2, and 0.04·1 raised to the one before.
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])

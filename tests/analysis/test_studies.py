@@ -11,7 +11,7 @@ from analysis.paper import assert_fits
 
 import herdlab
 from herdlab import scaffold
-from herdlab.analysis.performance import sweeps
+from herdlab.analysis.statistics import scaling
 
 STUDIES = "classes", "scaling"
 
@@ -50,7 +50,7 @@ def test_the_tables_and_figures_fit_a_two_column_paper(project):
 
 
 def test_the_exponents_are_those_of_theory(project):
-    fits = sweeps.scaling(herdlab.load(project / "results/scaling"))
+    fits = scaling.power_laws(herdlab.load(project / "results/scaling"))
     fit = fits.set_index(["algorithm", "problem"]).loc["(1+1) EA", "LeadingOnes"]
     assert 1.8 < fit.low < fit.exponent < fit.high < 2.3  # its expected time is about 0.86 n²
     assert "figures/scaling.pdf" in (project / "results/scaling/index.html").read_text("utf-8")

@@ -21,6 +21,7 @@ SYMBOLS = {
     for herding, index in {"max": "max", "min": "min", "spin": "±"}.items()
     for suffix in ("", "-p")
 } | {f"{name}{t}": Symbol("{}", name, str(t)) for name in ("J", "FP") for t in (5, 10)}
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def html(label: str) -> Markup:
@@ -49,7 +50,11 @@ def latex(label: str) -> str:
 
 
 def matplotlib(label: str) -> str:
-    return _math(SYMBOLS[label]) if label in SYMBOLS else label.replace("$", r"\$")
+    if (symbol := SYMBOLS.get(label)) is None:
+        return label.replace("$", r"\$")
+    if symbol.below.isdigit():  # plain text is much quicker to draw than mathematics
+        return symbol.letter + symbol.below.translate(_SUBSCRIPTS)
+    return _math(symbol)
 
 
 def markdown(label: str) -> str:

@@ -29,6 +29,7 @@ from herdlab.analysis.performance.scales import scales
 from herdlab.analysis.plots import experiment as plots
 from herdlab.analysis.plots import style
 from herdlab.analysis.plots import sweeps as sweep_plots
+from herdlab.analysis.statistics.scaling import power_laws
 from herdlab.experiments.storage.results import Results
 
 __all__ = ["pairwise", "ranks"]  # a notebook finds every section here
@@ -100,7 +101,7 @@ def sweep_figures(page: Page, results: Results) -> Html:
     for side, parameter in swept.swept(results):
         panels = sweep_plots.panels(results, cells, side, parameter)
         if (side, parameter) == ("problems", swept.SIZE):
-            fits = swept.scaling(results)
+            fits = power_laws(results)
             fitted = set(fits.problem)
             shown.append(_scaling(page, results, [p for p in panels if p.title in fitted], fits))
             panels = [panel for panel in panels if panel.title not in fitted]

@@ -20,6 +20,9 @@ from herdlab.analysis.pages.site import REPORT
 from herdlab.experiments.storage.output import atomic
 
 NEEDS = "needs:"  # the prefix of a cell's tag that names another experiment, or several with |
+# A kernel makes millions of objects that live until it ends. By default, Python would spend a
+# sixth of a page's time on searching them for garbage, both on the way and at its exit.
+FEWER_COLLECTIONS = "import atexit, gc; gc.set_threshold(100_000); atexit.register(gc.freeze)"
 
 
 class OwnKernel(AsyncKernelManager):
@@ -67,6 +70,7 @@ def execute(notebook: NotebookNode, parameters: dict[str, Any], path: Path) -> N
             request_save_on_cell_execute=False,
             start_timeout=600,
             kernel_manager_class=OwnKernel,
+            extra_arguments=[f"--IPKernelApp.exec_lines={FEWER_COLLECTIONS}"],
             config=Config(KernelManager={"transport": "ipc", "ip": f"{sockets}/kernel"}),
         )
 

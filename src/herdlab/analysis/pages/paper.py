@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
-from scipy import stats
+import scipy
 
 from herdlab.analysis.notation import html, html_numbers
 from herdlab.analysis.pages import blocks
@@ -141,7 +141,8 @@ def divergence(page: Page, results: Results, link: str = "") -> Tested:
 def _counted(runs: pd.DataFrame, cases: pd.DataFrame, event: str) -> Html:
     """How often an event that is claimed to be rare occurs."""
     counts = int(cases.events.sum()), int(cases.runs.sum())
-    interval = "(95% interval: {:.0%} to {:.0%})".format(*stats.binomtest(*counts).proportion_ci())
+    low, high = scipy.stats.binomtest(*counts).proportion_ci()
+    interval = f"(95% interval: {low:.0%} to {high:.0%})"
     told = text("{}, <b>{} of {}</b> runs {} {}.", _scope(runs), *counts, event, interval)
     return told + _others(cases)
 

@@ -12,11 +12,22 @@ from herdlab.analysis.performance.summary import saturated
 ORDINARY = 1e100  # matplotlib's own log scale overflows not far beyond, and below the inverse
 TINIEST = -300  # the power of ten below which a value is drawn as good as 0
 MARGIN = 0.05
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def log_scale(ax: Axes, axis: str) -> None:
     ax.set(**{f"{axis}scale": "log"})
-    getattr(ax, f"{axis}axis").set_minor_locator(ticker.NullLocator())  # slow to draw
+    # Minor ticks and mathematical text are both slow to draw.
+    getattr(ax, f"{axis}axis").set(minor_locator=ticker.NullLocator(), major_formatter=tick_label)
+
+
+def tick_label(value: float, _position: int | None = None) -> str:
+    """A tick of a logarithmic axis, such as 10⁴ or −2×10⁻³."""
+    if value == 0:
+        return "0"
+    factor, exponent = f"{abs(value):e}".split("e")
+    power = "10" + str(int(exponent)).translate(SUPERSCRIPTS)
+    return "−" * bool(value < 0) + (power if float(factor) == 1 else f"{float(factor):g}×{power}")
 
 
 def drawable(values: Any) -> np.ndarray:
@@ -68,12 +79,8 @@ def _signed_log_scale(ax: Axes, axis: str, low: float, high: float, powers: np.n
     ends = forward(np.array([low, high]))
     limits = inverse(ends + np.array([-1, 1]) * MARGIN * max(np.ptp(ends), gap))
     step = math.ceil((last - first) / (2 if low < 0 < high else 3))
-    ticks = {0.0: "0"} | {
-        sign * 10.0**power: f"${'-' * (sign < 0)}10^{{{power}}}$"
-        for power in range(first, last + 1, step)
-        for sign in (-1, 1)
-    }
+    ticks = [0.0, *(sign * 10.0**p for p in range(first, last + 1, step) for sign in (-1, 1))]
     getattr(ax, f"set_{axis}lim")(*limits)
     getattr(ax, f"set_{axis}scale")("function", functions=(forward, inverse))
     shown = [tick for tick in ticks if limits[0] <= tick <= limits[1]]
-    getattr(ax, f"set_{axis}ticks")(shown, [ticks[tick] for tick in shown])
+    getattr(ax, f"set_{axis}ticks")(shown, list(map(tick_label, shown)))

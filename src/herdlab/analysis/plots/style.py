@@ -10,6 +10,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from herdlab.analysis import notation
@@ -19,6 +20,7 @@ from herdlab.experiments.storage.results import Results
 
 # Figures are made at the size at which a two-column paper prints them. In inches:
 COLUMN, WIDTH, HEIGHT = 3.33, 7.0, 8.5
+DPI = 220  # of the PNG files
 PANELS_ACROSS = 4
 ROW_LETTERS = 40
 MARKERS = "osD^vP<>X*"
@@ -52,6 +54,7 @@ mpl.rcParams.update(
         "font.size": 8,
         "axes.titlesize": 8,
         "axes.titlelocation": "left",
+        "axes.titley": 1,  # placing titles automatically takes a tenth of the time to draw
         "axes.edgecolor": FAINT,
         "axes.spines.top": False,
         "axes.spines.right": False,
@@ -118,6 +121,7 @@ def panels(
     for index in range(count):
         links = {key: axes[0] for key, on in shared.items() if on and axes}
         axes.append(figure.add_subplot(rows, columns, index + 1, **links))
+        axes[-1].yaxis.get_offset_text().set_horizontalalignment("right")  # clear of the title
     return figure, axes
 
 
@@ -200,8 +204,21 @@ def label_rows(ax: Axes, labels: Sequence[str]) -> None:
 
 def save(figure: Figure, stem: Path) -> None:
     """Write STEM.png and STEM.pdf."""
+    _fix_layout(figure)
     with atomic(stem.with_suffix(".png")) as path:
-        figure.savefig(path, dpi=220, metadata={"Software": None})
-    figure.set_layout_engine("none")  # laying out costs as much as drawing: keep the first
+        figure.savefig(path, dpi=DPI, metadata={"Software": None})
     with atomic(stem.with_suffix(".pdf")) as path:
         figure.savefig(path, metadata={"CreationDate": None})
+
+
+def _fix_layout(figure: Figure) -> None:
+    """Lay the figure out once, which `savefig` would do for each file, with a trial drawing."""
+    for ax in figure.axes:
+        for axis in ax.xaxis, ax.yaxis:
+            if not axis.get_label_text():
+                axis.set_label_coords(0, 0)  # or every drawing would look for a place for it
+    figure.set_dpi(DPI)
+    if engine := figure.get_layout_engine():
+        FigureCanvasAgg(figure)
+        engine.execute(figure)
+        figure.set_layout_engine(None)

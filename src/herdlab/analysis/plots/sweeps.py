@@ -96,7 +96,7 @@ def sweep(results: Results, shown: list[Panel], side: str, parameter: str) -> Fi
 
 
 def scaling(results: Results, shown: list[Panel], fits: pd.DataFrame) -> Figure:
-    """Expected running time against n on log axes, with the power laws of `sweeps.scaling`."""
+    """Expected running time against n on log axes, with the power laws of `scaling.power_laws`."""
     colours, laws = style.colours(results), fits.set_index(["problem", "algorithm"])
     shapes = style.markers(colours)
     figure, axes = style.panels(len(shown), 2, 2.1, style.width_for(len(shown)))

@@ -6,11 +6,12 @@ some number that rounds to the published one lies in that interval, unless the i
 wide that the test cannot tell.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from herdlab.analysis.performance import summary
 from herdlab.analysis.reproduction.levels import (
@@ -21,6 +22,7 @@ from herdlab.analysis.reproduction.levels import (
     of_class,
 )
 from herdlab.analysis.reproduction.published import OTHER_INSTANCE, Publication, rounding
+from herdlab.analysis.statistics import welch
 from herdlab.analysis.statistics.significance import ALPHA
 from herdlab.experiments.storage.results import Results
 
@@ -40,13 +42,19 @@ class Interval(NamedTuple):
 def predict_median(values: np.ndarray, runs: int, alpha: float = ALPHA) -> Interval:
     """Where the median of `runs` further runs falls, whatever the distribution.
 
-    The number of our values below the r-th of them is beta-binomial. The interval is the
+    The number of our values below that median is beta-binomial. The interval is the
     narrowest pair of order statistics that reaches 1 - alpha, or else the whole range.
     """
-    ordered, r = np.sort(values), (runs + 1) // 2
-    tails = stats.betabinom.cdf(np.arange(len(ordered)), len(ordered), r, runs - r + 1)
+    ordered, tails = np.sort(values), _chances_below(len(values), runs)
     trimmed = max(int(np.sum(tails <= alpha / 2)) - 1, 0)
     return Interval(ordered[trimmed], ordered[-1 - trimmed], max(1 - 2 * tails[trimmed], 0))
+
+
+@cache
+def _chances_below(count: int, runs: int) -> np.ndarray:
+    """The chance that the median of `runs` runs lies below each of `count` ordered values."""
+    middle = (runs + 1) // 2
+    return scipy.stats.betabinom.cdf(np.arange(count), count, middle, runs - middle + 1)
 
 
 def predict_mean(values: np.ndarray, runs: int, sd: float, alpha: float = ALPHA) -> Interval:
@@ -55,12 +63,8 @@ def predict_mean(values: np.ndarray, runs: int, sd: float, alpha: float = ALPHA)
     if len(values) < FEWEST_RUNS_FOR_A_MEAN:
         return Interval(values.min(), values.max(), 0)
     sizes = np.array([len(values), runs])
-    variances = np.array([values.var(ddof=1), sd**2]) / sizes
-    if not (total := variances.sum()):
-        return Interval(mean, mean, 1 - alpha)
-    freedom = 1 / np.sum((variances / total) ** 2 / (sizes - 1))
-    low, high = stats.t.interval(1 - alpha, freedom, mean, np.sqrt(total))
-    return Interval(low, high, 1 - alpha)
+    margin = welch.margin(np.array([values.var(ddof=1), sd**2]) / sizes, sizes, alpha)
+    return Interval(mean - margin, mean + margin, 1 - alpha)
 
 
 def overlaps(printed: str, low: float, high: float) -> bool:
@@ -101,7 +105,7 @@ def weakness(
 def on_plateau(values: np.ndarray, publication: Publication, cell: tuple[str, str]) -> bool:
     """Whether our runs end exactly on a published value that many algorithms share."""
     printed, column = publication.cell(*cell)["value"], publication.column(cell[1])
-    return bool(float(printed) in values and (column == printed).mean() >= PLATEAU)
+    return bool(float(printed) in values and column.count(printed) / len(column) >= PLATEAU)
 
 
 def levels(results: Results, publication: Publication) -> pd.DataFrame:
@@ -185,6 +189,6 @@ def rank_agreement(cells: pd.DataFrame) -> pd.DataFrame:
     for problem, column in cells[cells.verdict == OTHER_INSTANCE].groupby("problem", sort=False):
         if len(column) > 2:
             published = column.published.astype(float)
-            test = stats.kendalltau(published, column.estimate, alternative="greater")
+            test = scipy.stats.kendalltau(published, column.estimate, alternative="greater")
             rows.append((problem, test.statistic, test.pvalue, test.pvalue < ALPHA))
     return pd.DataFrame(rows, columns=["problem", "tau", "p", "agrees"])

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from herdlab.analysis.performance import summary
 from herdlab.analysis.reproduction.published import OTHER_INSTANCE, Publication
@@ -30,7 +30,7 @@ def of_class(results: Results, publication: Publication, problem: str) -> pd.Dat
     runs = runs[place < runs.algorithm.map(repeats)]  # at most as many as the publication made
     table = runs.groupby(["algorithm", "instance"], sort=False).value.median().unstack().loc[alike]
     table[PUBLISHED] = [float(publication.cell(label, problem)["value"]) for label in alike]
-    table.loc[LEVEL] = stats.gmean(table[repeats > 1])
+    table.loc[LEVEL] = scipy.stats.gmean(table[repeats > 1])
     return table
 
 

@@ -35,7 +35,7 @@ class Publication:
     """By label: `settings`, and the checksum of the `instance` if the problem has one."""
     scores: dict[str, list[str]] = field(default_factory=dict)
     """The opponents against which the publication gives an algorithm's win-draw-lose score."""
-    printed: pd.DataFrame = field(default_factory=pd.DataFrame)
+    printed: dict[tuple[str, str], dict[str, str]] = field(default_factory=dict)
     """By (row, problem): `value` and, for means, `sd`; as text, which keeps the rounding."""
 
     def but(self, changes: dict[str, Any]) -> "Publication":
@@ -54,18 +54,19 @@ class Publication:
         """The published row that one of our algorithms is a reading of."""
         return self.algorithms[algorithm].get("row", algorithm)
 
-    def cell(self, algorithm: str, problem: str) -> pd.Series:
-        return self.printed.loc[self.row(algorithm), problem]
+    def cell(self, algorithm: str, problem: str) -> dict[str, str]:
+        return self.printed[self.row(algorithm), problem]
 
-    def column(self, problem: str) -> pd.Series:
-        return self.printed["value"].xs(problem, level="problem")
+    def column(self, problem: str) -> list[str]:
+        return [cell["value"] for (_, own), cell in self.printed.items() if own == problem]
 
     def title(self, problem: str) -> str:
         return self.problems[problem].get("title", problem)
 
     def text(self, algorithm: str, problem: str) -> str:
         """A cell as the publication prints it."""
-        return " ± ".join(self.cell(algorithm, problem).filter(["value", "sd"]))
+        cell = self.cell(algorithm, problem)
+        return " ± ".join(cell[key] for key in ("value", "sd") if key in cell)
 
     def duels(self, results: Results) -> list[tuple[str, str]]:
         """The (algorithm, opponent) pairs of the publication's scores that we have run."""
@@ -74,7 +75,8 @@ class Publication:
 
     def merit_grid(self) -> pd.DataFrame:
         """The published values, signed so that higher is better."""
-        values = self.printed["value"].astype(float).unstack()[list(self.problems)]
+        cells = pd.Series({key: float(cell["value"]) for key, cell in self.printed.items()})
+        values = cells.unstack()[list(self.problems)]
         return values * [1 if p["settings"]["maximize"] else -1 for p in self.problems.values()]
 
     def own_instance(self, results: Results, problem: str) -> bool:
@@ -129,8 +131,9 @@ def publication_of(experiment: str, folder: Path) -> Publication:
     return Publication()
 
 
-def _printed(path: Path, statistic: str) -> pd.DataFrame:
+def _printed(path: Path, statistic: str) -> dict[Any, Any]:
     table = pd.read_csv(path, dtype=str)
     if statistic == "median":
         table = table.melt("algorithm", var_name="problem")
-    return table.rename(columns={"mean": "value"}).set_index(["algorithm", "problem"])
+    cells = table.rename(columns={"mean": "value"}).set_index(["algorithm", "problem"])
+    return cells.to_dict("index")

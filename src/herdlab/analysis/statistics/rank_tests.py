@@ -4,8 +4,9 @@ import math
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy import stats
 
 MOST_ADDITIONS = 60_000_000  # that an exact distribution may cost: some 50 ms
 
@@ -31,7 +32,7 @@ def mann_whitney(first: np.ndarray, second: np.ndarray) -> float:
     pooled = scores[levels]
     distance = abs(seen - size * pooled.mean()) - np.diff(scores).max() / 2
     deviation = math.sqrt(size * len(second) / len(pooled) * pooled.var(ddof=1))
-    return min(1.0, 2 * float(stats.norm.sf(distance / deviation)))
+    return min(1.0, 2 * float(scipy.special.ndtr(-distance / deviation)))
 
 
 def _scores(ties: np.ndarray) -> np.ndarray:
@@ -56,16 +57,21 @@ def _rank_sums(ties: tuple[int, ...], size: int) -> tuple[int, np.ndarray] | Non
     for dealt, score in enumerate(others, 1):
         up, down, rows = max(score, 0), max(-score, 0), min(dealt, most)
         ways[1 : rows + 1, up : width - down] += ways[:rows, down : width - up]
-    chosen = stats.hypergeom.pmf(np.arange(most + 1), len(scores), len(others), size)
-    return lowest, (chosen / ways.sum(axis=1)) @ ways
+    # The chance that the first sample holds a given k of the others, and none of the rest.
+    total, count = len(scores), len(others)
+    orders = math.perm(total, count)
+    chances = [
+        math.perm(size, k) * math.perm(total - size, count - k) / orders for k in range(most + 1)
+    ]
+    return lowest, np.array(chances) @ ways
 
 
 def signed_rank(differences: np.ndarray) -> float:
     """Wilcoxon's p-value, among all ways to sign the differences that are not 0."""
     differences = differences[differences != 0]
     if len(differences) ** 3 > MOST_ADDITIONS:
-        return float(stats.wilcoxon(differences, correction=True, method="asymptotic").pvalue)
-    doubled = (2 * stats.rankdata(abs(differences))).astype(int)
+        return float(scipy.stats.wilcoxon(differences, correction=True, method="asymptotic").pvalue)
+    doubled = (2 * pd.Series(abs(differences)).rank()).to_numpy(int)
     chances = np.ones(1)
     for rank in doubled:
         chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
@@ -73,7 +79,17 @@ def signed_rank(differences: np.ndarray) -> float:
 
 
 def sign_test(wins: int, losses: int) -> float:
-    return min(1.0, 2 * float(stats.binom.cdf(min(wins, losses), wins + losses, 0.5)))
+    count = int(wins + losses)
+    return min(1.0, 2 * sum(math.comb(count, k) for k in range(min(wins, losses) + 1)) / 2**count)
+
+
+def friedman(ranks: np.ndarray) -> float:
+    """Friedman's p-value, corrected for ties, from a column of mid-ranks for each problem."""
+    centred, freedom = ranks - ranks.mean(), len(ranks) - 1
+    if not centred.any():
+        return 1.0
+    statistic = freedom * (centred.sum(axis=1) ** 2).sum() / (centred**2).sum()
+    return float(scipy.special.chdtrc(freedom, statistic))
 
 
 def _two_sided(chances: np.ndarray, seen: int) -> float:

@@ -5,7 +5,6 @@ from itertools import combinations, count
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from herdlab.analysis.performance import measures, summary
 from herdlab.analysis.statistics import rank_tests
@@ -142,13 +141,9 @@ def ranking(merit: pd.DataFrame) -> Ranking:
         wins, losses = (outcomes > 0).sum(), (outcomes < 0).sum()
         rows.append((*pair, wins, losses, rank_tests.sign_test(wins, losses)))
     tests = pd.DataFrame(rows, columns=[*PAIR, "wins", "losses", "p"])
-    if merit.shape[0] < 3 or merit.shape[1] < 2:
-        p = np.nan
-    elif (merit.nunique() == 1).all():
-        p = 1.0
-    else:
-        p = stats.friedmanchisquare(*merit.rank().to_numpy()).pvalue
-    return Ranking(ranks, tests.assign(p_holm=holm(tests.p)), float(p))
+    enough = merit.shape[0] >= 3 and merit.shape[1] >= 2
+    friedman_p = rank_tests.friedman(merit.rank().to_numpy()) if enough else np.nan
+    return Ranking(ranks, tests.assign(p_holm=holm(tests.p)), friedman_p)
 
 
 def changes(before: Results, after: Results, cells: list[tuple[str, str]]) -> pd.DataFrame:
