@@ -2,6 +2,8 @@ PYTHON ?= python3
 # Named after this folder, so that a moved or copied checkout gets an environment of its own.
 VENV := .venv/made-$(firstword $(shell pwd -P | cksum))
 INSTALL := .venv/bin/python -m pip install --quiet --constraint requirements.lock --editable
+# Without bytecode, every job and every test process would compile herdlab's source code again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: all setup test
 all: setup

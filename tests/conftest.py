@@ -1,4 +1,8 @@
+import os
+import shlex
 import signal
+import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -9,6 +13,25 @@ settings.load_profile("seeded")
 
 # A shell's background jobs ignore Ctrl-C, and the tests of it would then never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_configure(config):
+    """Write the `warm_python` command, once for all of xdist's workers."""
+    if hasattr(config, "workerinput"):
+        return
+    folder = tempfile.TemporaryDirectory(prefix="warm-")
+    config.add_cleanup(folder.cleanup)  # which also ends the servers
+    os.environ["WARM_SERVERS"] = folder.name
+    launcher = [sys.executable, "-IS", str(Path(__file__).parent / "warm/launcher.py")]
+    command = Path(folder.name, "python")
+    command.write_text(f'#!/bin/sh\nexec {shlex.join([*launcher, str(command)])} "$@"\n')
+    command.chmod(0o755)
+
+
+@pytest.fixture(scope="session")
+def warm_python():
+    """Use it in place of `sys.executable` for a quick start: see warm/launcher.py."""
+    return str(Path(os.environ["WARM_SERVERS"], "python"))
 
 
 @pytest.fixture(scope="session")

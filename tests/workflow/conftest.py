@@ -1,6 +1,6 @@
 import os
+import shutil
 import subprocess
-import sys
 import textwrap
 from pathlib import Path
 
@@ -11,19 +11,17 @@ from herdlab import scaffold
 from herdlab.experiments.storage import store
 
 TINY = Path(__file__).with_name("tiny.yaml").read_text(encoding="utf-8")
+# With these, a log's lines are never out of order, and no bytecode is ever stale.
+HIDE_FAULTS = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE")
 
 
 class Workspace:
     """A project whose only experiment is `tiny`, in a folder with an awkward name."""
 
-    def __init__(self, parent):
-        self.folder = parent / "mes expériences"
-        scaffold.init(self.folder)
-        for shipped in self.folder.glob("config/experiments/*"):
-            shipped.unlink()
-        self.write("config/config.yaml", "experiments: []")  # all that there are
-        # Unbuffered output would hide faults in the order of a log's lines.
-        self.env = {name: text for name, text in os.environ.items() if name != "PYTHONUNBUFFERED"}
+    def __init__(self, parent, empty_project, python):
+        self.folder = shutil.copytree(empty_project, parent / "mes expériences")
+        self.python = python
+        self.env = {name: text for name, text in os.environ.items() if name not in HIDE_FAULTS}
         self.experiment(TINY)
 
     def __truediv__(self, name):
@@ -39,13 +37,14 @@ class Workspace:
 
     def start(self, *arguments, target="results/tiny/runs.csv", cores=2, under=()):
         return subprocess.Popen(
-            [*under, sys.executable, "-m", "snakemake", target, f"--cores={cores}", *arguments],
+            [*under, self.python, "-m", "snakemake", target, f"--cores={cores}", *arguments],
             cwd=self.folder,
             env=self.env,
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
-            start_new_session=True,
+            process_group=0,
         )
 
     def snakemake(self, *arguments, fails=False, **options):
@@ -86,14 +85,24 @@ class Workspace:
         return (self / "results/tiny/runs.csv").read_bytes()
 
 
+@pytest.fixture(scope="session")
+def empty_project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("empty")
+    scaffold.init(folder)
+    for shipped in folder.glob("config/experiments/*"):
+        shipped.unlink()
+    (folder / "config/config.yaml").write_text("experiments: []")  # which stands for all of them
+    return folder
+
+
 @pytest.fixture
-def workspace(tmp_path):
-    return Workspace(tmp_path)
+def workspace(tmp_path, empty_project, warm_python):
+    return Workspace(tmp_path, empty_project, warm_python)
 
 
 @pytest.fixture(scope="session")
-def finished(tmp_path_factory):
+def finished(tmp_path_factory, empty_project, warm_python):
     """An undisturbed run of the tiny experiment, which tests only read."""
-    workspace = Workspace(tmp_path_factory.mktemp("finished"))
+    workspace = Workspace(tmp_path_factory.mktemp("finished"), empty_project, warm_python)
     workspace.snakemake()
     return workspace

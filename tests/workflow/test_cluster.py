@@ -1,5 +1,6 @@
 import os
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -115,6 +116,7 @@ def test_a_job_that_ends_by_itself_needs_no_query(tmp_path, monkeypatch, script,
 
 @pytest.mark.skipif("HERDLAB_TEST_SLURM" not in os.environ, reason="run by .ci/slurm")
 def test_a_job_that_a_real_slurm_kills_is_retried(workspace):
+    workspace.python = sys.executable  # so that Slurm owns the job's processes
     workspace.write(
         "cancel.py",
         """

@@ -4,6 +4,8 @@ import random
 import shutil
 import signal
 import subprocess
+import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -44,7 +46,7 @@ def test_ten_kills_change_no_bit(workspace, finished):
         process = workspace.start("--config", "block_size=1")
         if kill % 3:  # among the jobs, however slow the machine is
             wait_for(lambda before=before: len(workspace.stored()) > before, process)
-        time.sleep(rng.uniform(0, 0.3 if kill % 3 else 2))
+        time.sleep(rng.uniform(0, 0.1 if kill % 3 else 1))
         with contextlib.suppress(ProcessLookupError):
             # Every other kill spares the workers, which then run beside the next attempt.
             (os.killpg if kill % 2 else os.kill)(process.pid, signal.SIGKILL)
@@ -217,26 +219,25 @@ def test_a_mistake_in_the_configuration_is_one_line_and_deletes_nothing(workspac
         (workspace / f"config/experiments/{name}.yaml").unlink()
 
 
-@pytest.mark.parametrize("kilobytes", [70, 130])
-def test_a_full_disk_loses_nothing(workspace, finished, kilobytes):
-    """The workflow runs on a tiny private disk, and resumes from a copy of what it left there."""
+def test_a_full_disk_loses_nothing(workspace, finished):
+    """The workflow runs on two tiny private disks, and resumes from copies of what it left."""
     private = ["unshare", "--map-root-user", "--mount"]
     if not shutil.which("unshare") or subprocess.run([*private, "true"]).returncode:
         pytest.skip("this system allows no private mount")
-    script = f"""
-        mkdir disk && mount -t tmpfs -o size={kilobytes}k tmpfs disk || exit 0
-        "$@"; status=$?
-        cp -a disk/. . && exit $status"""
-    output = workspace.snakemake(
-        "--directory=disk",
-        "--config",
-        "block_size=1",
-        under=[*private, "sh", "-c", script, "sh"],
-        fails=True,
-    )
-    assert "No space left" in output
-    workspace.snakemake()
-    assert workspace.runs() == finished.runs()
+    script = """
+        for size in 70k 130k; do
+            mkdir -p disk && mount -t tmpfs -o size=$size tmpfs disk
+            if "$@" --directory=disk > $size.log 2>&1; then exit 1; fi
+            cp -a disk $size
+        done"""
+    # The usual servers cannot see the private disks.
+    servers = f"WARM_SERVERS={tempfile.mkdtemp(dir=workspace.env['WARM_SERVERS'])}"
+    under = [*private, "env", servers, "sh", "-ec", script, "sh"]
+    workspace.snakemake("--config", "block_size=1", under=under)
+    for size in "70k", "130k":
+        assert "No space left" in (workspace / f"{size}.log").read_text("utf-8")
+        workspace.snakemake(f"--directory={size}")
+        assert (workspace / size / "results/tiny/runs.csv").read_bytes() == finished.runs()
 
 
 def test_many_workers_on_a_cold_cache_and_a_read_only_install(workspace, finished, tmp_path):
@@ -244,6 +245,7 @@ def test_many_workers_on_a_cold_cache_and_a_read_only_install(workspace, finishe
     installed = [package, *package.rglob("*")]
     for path in installed:
         path.chmod(0o555)
+    workspace.python = sys.executable
     workspace.env |= {"PYTHONPATH": str(package.parent), "HERDLAB_CACHE": str(tmp_path / "cold")}
     workspace.env["PYTHONDONTWRITEBYTECODE"] = "1"  # root can write despite the modes
     workspace.snakemake(cores=6)

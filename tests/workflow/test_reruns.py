@@ -1,6 +1,7 @@
 """Never stale, never wasteful."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import herdlab
@@ -90,19 +91,24 @@ def test_an_edited_file_of_the_user_reruns_its_cells_alone(workspace):
 def test_an_edited_kernel_reruns_its_cells_alone(workspace, tmp_path):
     package = shutil.copytree(Path(herdlab.__file__).parent, tmp_path / "source/herdlab")
     workspace.env["PYTHONPATH"] = str(package.parent)
-    workspace.experiment(SMALL)
+    workspace.python = sys.executable
+    workspace.experiment(SMALL.replace("annealing", "random_search"))  # the quickest to compile
     workspace.snakemake()
+
+    def edit(name):
+        with (package / name).open("a") as source:
+            source.write("EDITED = True\n")
 
     for source in package.rglob("*.py"):
         source.touch()
-    assert "Nothing to be done" in workspace.snakemake()
     jump = package / "problems/jump.py"
     jump.write_text(jump.read_text().replace('"""', '"""Reworded. ', 1) + "# and a comment\n")
+    edit("algorithms/pbil.py")
     assert "Nothing to be done" in workspace.snakemake()
-    for name, reruns in [("algorithms/pbil", 0), ("problems/jump", 1), ("core/random", 2)]:
-        with (package / f"{name}.py").open("a") as source:
-            source.write("EDITED = True\n")
-        assert len(workspace.computed()) == 2 * reruns
+    edit("problems/jump.py")
+    assert workspace.recomputed() == {"B"}
+    edit("core/random.py")
+    assert len(workspace.computed()) == 4
 
 
 def test_a_class_computes_only_its_new_instances_and_each_row_is_what_optimize_gives(workspace):

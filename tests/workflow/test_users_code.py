@@ -3,6 +3,8 @@
 import json
 import os
 
+import nbformat
+
 import herdlab
 
 SCRIPT = "import subprocess, sys\nf = lambda x: float(subprocess.check_output({}))"
@@ -142,7 +144,6 @@ def experiment(problems, runs=1, budget=1):
 
 
 def test_an_edit_of_anything_that_a_run_used_reruns_its_cell_alone(workspace):
-    workspace.env.pop("PYTHONDONTWRITEBYTECODE", None)
     search_path = [str(workspace / "site-packages"), workspace.env.get("PYTHONPATH")]
     workspace.env["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
 
@@ -348,11 +349,20 @@ class Noted(Swaps):
 """
 
 
+# It stands in for the cells of the shipped notebook, which take seconds to draw their figures.
+PAGE = """
+import pathlib, wording
+for name in "figures/one.png", "statistics/one.csv":
+    pathlib.Path(folder, name).touch()
+print(wording.TEXT)
+"""
+
+
 def test_a_page_follows_its_notebooks_modules_and_replaces_what_is_deleted(workspace, tmp_path):
-    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None, "id": "a"}
-    notebook = json.loads((workspace / "notebooks/experiment.ipynb").read_bytes())
-    notebook["cells"].append(cell | {"source": "import wording\nprint(wording.TEXT)"})
-    workspace.write("notebooks/experiment.ipynb", json.dumps(notebook))
+    notebook = nbformat.read(workspace / "notebooks/experiment.ipynb", as_version=4)
+    parameters = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
+    notebook.cells = [*parameters, nbformat.v4.new_code_cell(PAGE)]
+    nbformat.write(notebook, workspace / "notebooks/experiment.ipynb")
     workspace.write("wording.py", "TEXT = 'first words'")
     workspace.experiment(experiment([]).replace("{}", '{"P": {"name": "onemax", "n": 9}}'))
     (long := tmp_path / ("long" * 40)).mkdir()
