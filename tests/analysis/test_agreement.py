@@ -5,7 +5,6 @@ from scipy import stats
 
 from herdlab.analysis.performance import summary
 from herdlab.analysis.reproduction import agreement, claims, published
-from herdlab.analysis.statistics import significance
 from herdlab.experiments.jobs import plan
 from herdlab.experiments.reading import experiment
 
@@ -217,7 +216,7 @@ def test_only_the_publications_instances_can_contradict_a_score():
     for problem in ("J10", "BQP"):
         set_values(made, "HEA-max-p", problem, 0)
     made.algorithms["LS"]["name"] = "random_search"
-    duels = claims.duels(made, publication, significance.pairwise(made))
+    duels = claims.duels(made, publication)
     contradicted = duels.loc[duels.contradicted, ["opponent", "problem"]]
     assert contradicted.to_numpy().tolist() == [["PBIL", "J10"], ["SA", "J10"]]
 

@@ -139,11 +139,12 @@ def _run(results: Results, instance: int, trace: Trace) -> dict[str, Any]:
 
 def _log(trace: Trace, best: float) -> str:
     """A row for each change of the value, and a closing row at the run's last evaluation."""
-    rows = list(zip(trace.evaluations.tolist(), trace.values.tolist(), strict=True))
-    if trace.run.evaluations > rows[-1][0]:
+    evaluations, values = trace.evaluations.tolist(), trace.values.tolist()
+    if trace.run.evaluations > evaluations[-1]:
         # iohinspector drops a row that improves nothing, and would then charge a failed run too
         # little. So the closing value is the next float, unless that would match the file's best.
-        last = rows[-1][1]
-        closing = float(np.nextafter(last, best))
-        rows.append((trace.run.evaluations, last if closing == best else closing))
-    return " ".join(COLUMNS) + "\n" + "".join(f"{at} {value!r}\n" for at, value in rows)
+        closing = float(np.nextafter(values[-1], best))
+        evaluations.append(trace.run.evaluations)
+        values.append(values[-1] if closing == best else closing)
+    rows = [f"{at} {value!r}\n" for at, value in zip(evaluations, values, strict=True)]
+    return " ".join(COLUMNS) + "\n" + "".join(rows)

@@ -11,7 +11,7 @@ from herdlab.analysis.reproduction import claims, verdicts
 def win_draw_lose(page: Page, table1: Page, link: str = "") -> Claim:
     """The cases are the outcomes on the publication's own instances."""
     claim = "On the same instances, HEA wins, draws and loses as published"
-    duels = claims.duels(table1.results, table1.publication, table1.tests)
+    duels = claims.duels(table1.results, table1.publication)
     if not duels.same_instance.any():
         return untested(claim, link)
     rows, told, equal = [], [], duels.holds[duels.same_instance]

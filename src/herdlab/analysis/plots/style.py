@@ -14,6 +14,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from herdlab.analysis import notation
+from herdlab.analysis.plots import fonts
 from herdlab.analysis.plots.axes import drawable
 from herdlab.experiments.storage.output import atomic
 from herdlab.experiments.storage.results import Results
@@ -49,6 +50,7 @@ COLOURS = {
 }
 SPARE_COLOURS = ["#000000", *list(COLOURS.values())[:9]]
 
+fonts.prefer_lean_copies()
 mpl.rcParams.update(
     {
         "font.size": 8,

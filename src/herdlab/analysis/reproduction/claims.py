@@ -1,5 +1,7 @@
 """The paper's claims other than its table, each reduced to cases that hold or do not."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -120,15 +122,17 @@ def steady_runs(runs: pd.DataFrame) -> pd.DataFrame:
     return decaying.assign(holds=decaying.onset.isna())
 
 
-def duels(results: Results, publication: Publication, tests: pd.DataFrame) -> pd.DataFrame:
+def duels(results: Results, publication: Publication) -> pd.DataFrame:
     """The outcomes behind the publication's scores, in the cells that we ran with its settings.
 
     An outcome `holds` if our medians give the published one. It is `contradicted` if, on the
     publication's own instance, they give another one and our rank test is significant.
     """
     obstacles = {cell: reason for cell, (reason, _) in publication.obstacles(results).items()}
-    rows = []
-    for pair in publication.duels(results):
+    pairs, rows = publication.duels(results), []
+    contestants = {label: results.algorithms[label] for pair in pairs for label in pair}
+    tests = significance.pairwise(replace(results, algorithms=contestants))
+    for pair in pairs:
         outcomes = (
             summary.outcomes(publication.merit_grid(), *pair),
             summary.outcomes(summary.merit_grid(results), *pair),
