@@ -12,12 +12,12 @@ rule all:
     default_target: True
     input:
         expand(rules.collect.output, experiment=DEFAULT_EXPERIMENTS),
-        report_outputs,
+        STEPS.default_outputs(),
 
 
 rule report:
     input:
-        report_outputs,
+        STEPS.default_outputs(),
 
 
 for name in EXPERIMENTS:

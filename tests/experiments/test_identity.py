@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from herdlab.experiments.tracking import identity
+from herdlab.experiments.tracking import libraries
 from herdlab.experiments.tracking.behaviour import behaviour_checksum
 
 TEXT = """\
@@ -78,7 +78,7 @@ def test_an_edited_file_renews_its_cells(renewed, files, problem):
 
 
 def test_another_numba_renews_every_cell(renewed, monkeypatch):
-    monkeypatch.setattr(identity, "_version", lambda name: "0")
+    monkeypatch.setattr(libraries, "version", lambda name: "0")
     assert len(renewed()) == 4
 
 

@@ -1,7 +1,8 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from herdlab.experiments.jobs.packing import pack
+from herdlab.experiments.jobs.packing import USUAL, pack, seconds
 
 
 def cell(key, seeds, seconds=0.01, references=()):
@@ -31,3 +32,14 @@ def test_each_run_is_in_one_job_within_the_limits(drawn, block_size, slots):
 def test_cheap_cells_share_a_job_but_users_code_fills_every_slot():
     assert len(list(pack([cell(key, range(5)) for key in range(40)], 50, 4))) == 1
     assert len(list(pack([cell(0, range(20), references=["a.py:f"])], 50, 4))) == 4
+
+
+@pytest.mark.parametrize("slots", [2, 8, 50])
+def test_few_jobs_keep_every_slot_busy_to_the_end(slots):
+    cells = [cell(key, range(20), seconds=1 + key % 3) for key in range(100)]
+    lengths = [sum(map(seconds, job)) for job in pack(cells, 50, slots)]
+    busy = [0] * slots
+    for length in sorted(lengths, reverse=True):
+        busy[busy.index(min(busy))] += length
+    assert max(busy) <= sum(lengths) / slots + USUAL
+    assert len(lengths) <= 8 * slots

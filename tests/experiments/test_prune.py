@@ -6,11 +6,11 @@ import pytest
 from herdlab.experiments.jobs.project import Invocation, Project
 from herdlab.experiments.reading.schema import ExperimentError
 from herdlab.experiments.storage import prune, store
-from herdlab.experiments.tracking import identity
+from herdlab.experiments.tracking import libraries
 
 
 def test_an_experiment_that_lacks_its_library_cannot_run_but_lets_others_be_pruned(monkeypatch):
-    monkeypatch.setattr(identity, "_version", lambda name: None if name == "ioh" else "1")
+    monkeypatch.setattr(libraries, "version", lambda name: None if name == "ioh" else "1")
     Path("e.yaml").write_text(
         "budget: 9\nruns: 1\nalgorithms: {R: {name: random_search}}\n"
         "problems: {P: {name: ioh, suite: pbo, function: 1, n: 4}}"

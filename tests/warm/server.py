@@ -28,8 +28,9 @@ LATER_IMPORTS = {
         "herdlab.experiments.jobs.plan",
         "herdlab.analysis.steps",
     ],
+    "herdlab.experiments.jobs": ["herdlab.experiments.jobs.supervisor", "psutil"],
     "herdlab": ["herdlab.run", "tqdm"],
-    "herdlab.analysis": ["herdlab.analysis.tables", "herdlab.analysis.pages.notebooks"],
+    "herdlab.analysis": ["herdlab.analysis.exports.tables", "herdlab.analysis.pages.notebooks"],
 }
 
 
@@ -38,7 +39,7 @@ def warm_up(module):
         import_module(name)
     if module == "snakemake":
         import_module("snakemake.cli").get_argument_parser()  # finds the plugins
-    if module.endswith("supervisor"):
+    if module == "herdlab.experiments.jobs":
         import_module("numba.core.registry").cpu_target.target_context.refresh()
     if "numba" in sys.modules:
         from herdlab.core.sources import PACKAGE, with_imports

@@ -1,5 +1,6 @@
 # Configuration, and the few helpers that need Snakemake itself.
 
+import gc
 import re
 import sys
 from pathlib import Path
@@ -11,8 +12,13 @@ from herdlab.analysis.pages.site import closing_words
 from herdlab.analysis.steps import TABLE_FILES, Steps
 from herdlab.experiments.jobs.failures import Failures
 from herdlab.experiments.jobs.progress import Progress
-from herdlab.experiments.jobs.project import JOBS, SCRATCH, Invocation, Project
-from herdlab.experiments.reading.schema import ExperimentError
+from herdlab.experiments.jobs.project import Invocation, Project
+from herdlab.experiments.jobs.roster import JOBS, SCRATCH
+from herdlab.experiments.reading.schema import PUBLISHED_TABLES, ExperimentError
+from herdlab.experiments.storage.layout import RESULT_FILES
+
+# The garbage collector would search Snakemake's many modules again and again, also on exit.
+gc.freeze()
 
 
 def shipped(path):
@@ -36,24 +42,19 @@ def target_name(experiment):
 
 
 def inputs_of(step):
-    """Contents decide what is out of date, and Snakemake goes by file times, so it is told."""
-    if not step.is_current:
-        workflow.dag.forcefiles.add(step.output)
-    return step.inputs
+    """New instructions make Snakemake rerun a step, unless they are marked as ancient."""
+    file = step.write_instructions(ROSTER.folder)
+    return {"data": step.inputs, "instructions": ancient(file) if step.is_current else file}
 
 
-def invocation():
+def collect_inputs(wildcards):
     resources, asked = workflow.resource_settings, workflow.dag_settings
-    return Invocation(
+    invocation = Invocation(
         slots=(resources.nodes if workflow.non_local_exec else resources.cores) or 1,
         forces_runs=asked.forceall or "run_block" in asked.forcerun,
         forces_anything=bool(asked.forceall or asked.forcerun or asked.forcetargets),
     )
-
-
-def report_outputs(_):
-    """When another page falls out of date, there must be a job, after which it is marked."""
-    return STEPS.default_outputs() + [f"{PROJECT.folder}/marks"] * (not STEPS.marks_are_current())
+    return inputs_of(checked(PROJECT.collecting, wildcards.experiment, invocation))
 
 
 if Path(shipped("config/config.yaml")).exists():
@@ -62,8 +63,10 @@ if Path(shipped("config/config.yaml")).exists():
 
 
 PROJECT = checked(Project, config, Path(shipped("config/experiments")))
+ROSTER = PROJECT.roster
 STEPS = Steps(PROJECT, shipped)
-FAILURES = Failures(PROJECT)
+FAILURES = Failures(ROSTER)
+PROGRESS = Progress(ROSTER)
 EXPERIMENTS = list(PROJECT.files)
 DEFAULT_EXPERIMENTS = PROJECT.defaults
 PYTHON = sys.executable
@@ -84,18 +87,19 @@ onstart:
     PROJECT.begin()
     logger.addHandler(FAILURES)
     if Quietness.PROGRESS in (workflow.output_settings.quiet or ()):
-        logger.addFilter(Progress(PROJECT, workflow.dag.needrun_jobs))
+        PROGRESS.start(workflow.dag.needrun_jobs(), workflow.dag.finished)
+        logger.addFilter(PROGRESS)
 
 
 onsuccess:
+    PROGRESS.stop()
     PROJECT.end()
-    STEPS.link_pages()
-    asked = [job.wildcards.page for job in workflow.dag.jobs if job.rule.name == "render_page"]
-    if words := closing_words(Path("results"), asked):
+    if words := closing_words(STEPS.requested_pages):
         logger.info(f"\n{words}\n")
 
 
 onerror:
+    PROGRESS.stop()
     PROJECT.end()
     if summary := FAILURES.summary({job.jobid for job in workflow.dag.needrun_jobs()}):
         logger.error(summary)

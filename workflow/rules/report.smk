@@ -10,7 +10,7 @@ wildcard_constraints:
 
 rule export_tables:
     input:
-        lambda wildcards: inputs_of(STEPS.exporting(wildcards.experiment)),
+        unpack(lambda wildcards: inputs_of(STEPS.exporting(wildcards.experiment))),
     output:
         report(
             update("results/{experiment}/table.csv"),
@@ -25,20 +25,16 @@ rule export_tables:
     localrule: True
     params:
         python=PYTHON,
-        sources=STEPS.sources,
-        state=lambda _: STEPS.export_state,
     message:
         "Writing the tables of {wildcards.experiment}"
     shell:
-        "{params.python:q} -P -m herdlab.analysis export results/{wildcards.experiment:q}"
-        " --sources {params.sources:q} --state {params.state} 2> {log:q}"
+        "{params.python:q} -P -m herdlab.analysis export {input.instructions:q} 2> {log:q}"
 
 
 rule render_page:
     input:
-        lambda wildcards: inputs_of(STEPS.rendering(wildcards.page)),
+        unpack(lambda wildcards: inputs_of(STEPS.rendering(wildcards.page))),
     output:
-        update("results/{page}/index.html"),
         update("results/{page}/page.json"),
         update("results/{page}/notebook.ipynb"),
         update(directory("results/{page}/statistics")),
@@ -51,25 +47,36 @@ rule render_page:
         ),
     log:
         "logs/page/{page}.log",
+    priority: lambda wildcards: 2 if wildcards.page == "report" else 1  # the longest first
     localrule: True
     params:
         python=PYTHON,
-        sources=STEPS.sources,
-        notebooks=lambda wildcards: STEPS.notebooks(wildcards.page),
-        available=lambda wildcards: STEPS.available(wildcards.page),
-        state=lambda wildcards: STEPS.page_state(wildcards.page),
     message:
         "Rendering results/{wildcards.page}/index.html"
     shell:
-        "{params.python:q} -P -m herdlab.analysis render results/{wildcards.page:q}"
-        " --sources {params.sources:q} --notebooks {params.notebooks:q}"
-        " --available {params.available:q} --state {params.state} 2> {log:q}"
+        "{params.python:q} -P -m herdlab.analysis render {input.instructions:q} 2> {log:q}"
+
+
+# A page's links and marks depend on the other pages, so this brings theirs up to date as well.
+rule assemble_site:
+    input:
+        unpack(lambda wildcards: inputs_of(STEPS.assembling(wildcards.page))),
+    output:
+        update("results/{page}/index.html"),
+    log:
+        "logs/site/{page}.log",
+    priority: 3
+    localrule: True
+    message:
+        "Linking results/{wildcards.page}/index.html with the other pages"
+    run:
+        STEPS.assemble(log[0])
 
 
 # Snakemake cannot ask for one file of a directory that is yet to be made.
 rule pick_figure:
     input:
-        "results/{page}/page.json",
+        "results/{page}/index.html",
     output:
         r"results/{page}/{figure,\w+}.png",
     log:
@@ -77,11 +84,3 @@ rule pick_figure:
     localrule: True
     shell:
         "cp results/{wildcards.page:q}/figures/{wildcards.figure}.png {output:q} 2> {log:q}"
-
-
-rule mark_outdated_pages:
-    output:
-        touch(f"{JOBS}/{{invocation}}/marks"),
-    log:
-        "logs/run/{invocation}/marks.log",
-    localrule: True

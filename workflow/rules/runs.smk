@@ -20,41 +20,40 @@ rule download_instance:
 # after a failure.
 rule run_block:
     input:
-        ancient(lambda wildcards: PROJECT.job(wildcards.job)["cells"][0]["downloads"]),
+        ancient(lambda wildcards: ROSTER.cells(wildcards.job)[0]["downloads"]),
     output:
         touch(f"{JOBS}/{{job}}.done"),
     log:
         "logs/run/{job}.log",
-    threads: lambda wildcards: PROJECT.job(wildcards.job)["cells"][0]["workers"]
+    # The longest first. The rules after this one have lower priorities, and fill the gaps at the end.
+    priority: lambda wildcards: 10 + round(ROSTER.seconds(wildcards.job))
+    threads: lambda wildcards: ROSTER.cells(wildcards.job)[0]["workers"]
     resources:
-        mem_mb=lambda wildcards, attempt: PROJECT.megabytes(wildcards.job, attempt),
-        runtime=lambda wildcards, attempt: PROJECT.minutes(wildcards.job, attempt),
+        mem_mb=lambda wildcards, attempt: ROSTER.megabytes(wildcards.job, attempt),
+        runtime=lambda wildcards, attempt: ROSTER.minutes(wildcards.job, attempt),
     params:
         python=PYTHON,
-        instructions=f"{JOBS}/{{job}}.json",
-        label=lambda wildcards: PROJECT.describe(wildcards.job),
+        instructions=lambda wildcards: ROSTER.file(wildcards.job),
+        label=lambda wildcards: ROSTER.describe(wildcards.job),
     message:
         "{params.label}"
     shell:
-        "PYTHONHASHSEED=0 {params.python:q} -P -m herdlab.experiments.jobs.supervisor"
+        "PYTHONHASHSEED=0 {params.python:q} -P -m herdlab.experiments.jobs"
         " {params.instructions:q} {threads} < /dev/null >> {log:q} 2>&1"
 
 
 rule collect:
     input:
-        lambda wildcards: inputs_of(checked(PROJECT.collecting, wildcards.experiment, invocation())),
+        unpack(collect_inputs),
     output:
-        runs=update("results/{experiment}/runs.csv"),
-        provenance=update("results/{experiment}/provenance.json"),
-        details=update("results/{experiment}/details.npz"),
+        [update(f"results/{{experiment}}/{file}") for file in RESULT_FILES],
     log:
         "logs/collect/{experiment}.log",
+    priority: 3
     localrule: True
     params:
         python=PYTHON,
-        order=lambda wildcards: PROJECT.order_file(wildcards.experiment),
     message:
         "Collecting the runs of {wildcards.experiment}"
     shell:
-        "{params.python:q} -P -m herdlab.experiments.storage.collect"
-        " {params.order:q} {output.runs:q} 2> {log:q}"
+        "{params.python:q} -P -m herdlab.experiments.storage.collect {input.instructions:q} 2> {log:q}"

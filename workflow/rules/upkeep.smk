@@ -1,6 +1,6 @@
 # The committed reference tables, and the store's disk space.
 
-PUBLISHED = [name for name in ("table1", "ga_pso") if name in DEFAULT_EXPERIMENTS]
+PUBLISHED = [name for name in PUBLISHED_TABLES if name in DEFAULT_EXPERIMENTS]
 
 
 rule verify:
@@ -30,10 +30,7 @@ rule reference:
     params:
         python=PYTHON,
         # These come with the figures, as part of the pages.
-        verdicts=expand(
-            "results/{name}/statistics/published.csv",
-            name=PUBLISHED,
-        ),
+        verdicts=expand("results/{name}/statistics/published.csv", name=PUBLISHED),
     shell:
         "{params.python:q} -P -m herdlab.experiments.storage.reference"
         " --refresh {input:q} {params.verdicts:q} 2> {log:q}"

@@ -1,126 +1,152 @@
 """What the exports and the pages are made from, and whether they are up to date."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock
 
 from herdlab.analysis.pages import site
 from herdlab.core.checksums import files_checksum, value_checksum
 from herdlab.core.sources import with_imports
-from herdlab.experiments.jobs.project import Project, Step
+from herdlab.experiments.jobs.roster import SCRATCH
+from herdlab.experiments.jobs.step import Step
+from herdlab.experiments.storage.layout import RESULT_FILES, RESULTS, RUNS, paths
+from herdlab.experiments.storage.output import write_text
 from herdlab.experiments.tracking import receipts
 
+if TYPE_CHECKING:
+    from herdlab.experiments.jobs.project import Project
+
 ANALYSIS = Path(__file__).parent
-RESULTS = Path("results")
-RESULT_FILES = ["runs.csv", "provenance.json", "details.npz"]
 TABLE_FILES = ["table.csv", "table.md", "table.tex", "table_float.tex"]
 EXPORTS = [*TABLE_FILES, "iohprofiler"]
-PAGE_FILES = ["index.html", "page.json", "notebook.ipynb", "statistics", "figures"]
-# What the report runs besides each published table, and what it shows once it has been run.
+PAGE_FILES = [site.CONTENT, "notebook.ipynb", "statistics", "figures"]
+# The experiments that the report runs along with each published table.
 REPORTED = {
     "table1": ["reading_recursion", "reading_masks", "reading_coding", "herding_law", "divergence"],
     "ga_pso": ["reading_swarm"],
 }
+# The report shows these only if the user has run them.
 ON_REQUEST = MAXSAT, INSTANCES = "maxsat2013", "other_instances"
+# The other experiments that an experiment's own page draws on.
+COMPANIONS = {
+    "ga_pso": ["pso_settings", "pso_flight"],
+    "masked": ["table1"],
+    "bbob": ["lecture_on_reals"],
+}
 
 
 class Steps:
     def __init__(self, project: Project, shipped: Callable[[str], str]) -> None:
         """`shipped` finds a file in the working directory, or else beside the Snakefile."""
         self.project, self.shipped = project, shipped
-        self.sources = Path(shipped("config/published"))
-        self.default_pages = [site.REPORT, *project.defaults]
-
-    def companions(self, page: str) -> list[str]:
-        """The other experiments that a page draws on, where their files exist."""
-        wanted = {
-            site.REPORT: [name for table in self._tables() for name in [table, *REPORTED[table]]],
-            "ga_pso": ["pso_settings", "pso_flight"],
-            "masked": ["table1"],
-            "bbob": ["lecture_on_reals"],
-        }
-        return [name for name in wanted.get(page, []) if name in self.project.files]
-
-    def available(self, page: str) -> list[str]:
-        """The companions, and for the report what has been run on request and is up to date."""
-        found = self.companions(page)
-        for name in ON_REQUEST if page == site.REPORT and "table1" in found else ():
-            with suppress(Exception):  # its file may be gone, or broken in any way
-                if (RESULTS / name / "runs.csv").exists() and self.project.is_collected(name):
-                    found.append(name)
-        return found
-
-    def notebooks(self, page: str) -> list[str]:
-        """A page's own notebook, if it has one; for an experiment, then the general one."""
-        names = [page] if page == site.REPORT else dict.fromkeys([page, "experiment"])
-        own, *general = (self.shipped(f"notebooks/{name}.ipynb") for name in names)
-        return general if general and not Path(own).exists() else [own, *general]
+        self.publications = Path(shipped("config/published"))
+        self.requested_pages: set[str] = set()
 
     def outputs(self, experiment: str) -> list[str]:
-        return [f"results/{experiment}/{file}" for file in [*TABLE_FILES, "index.html"]]
+        return paths(experiment, [*TABLE_FILES, site.INDEX])
 
     def default_outputs(self) -> list[str]:
         files = [file for name in self.project.defaults for file in self.outputs(name)]
-        return ["results/report/index.html", *files]
+        return [*paths(site.REPORT, [site.INDEX]), *files]
 
     def exporting(self, name: str) -> Step:
-        is_current = self._is_current("export", name, self.export_state)
-        return Step(f"results/{name}/table.csv", _results_of([name]), is_current)
+        state = self._exporting_code
+        return Step(
+            "export",
+            name,
+            inputs=paths(name, RESULT_FILES),
+            outputs=paths(name, EXPORTS),
+            instructions={"name": name, "state": state, "publications": str(self.publications)},
+            is_current=receipts.is_current("export", name, state, self.project.present),
+        )
 
     def rendering(self, page: str) -> Step:
-        inputs = _results_of(self._drawn_on(page))
-        is_current = self._is_current("render", page, self.page_state(page))
-        return Step(f"results/{page}/page.json", inputs, is_current)
+        notebooks, available = self._notebooks(page), self._available(page)
+        state = value_checksum([self._page_code, files_checksum(map(Path, notebooks)), available])
+        return Step(
+            "render",
+            page,
+            inputs=[file for name in self._drawn_on(page) for file in paths(name, RESULT_FILES)],
+            outputs=paths(page, PAGE_FILES),
+            instructions={
+                "name": page,
+                "state": state,
+                "publications": str(self.publications),
+                "notebooks": notebooks,
+                "available": available,
+            },
+            is_current=receipts.is_current("render", page, state, self.project.present),
+        )
+
+    def assembling(self, page: str) -> Step:
+        """It is due for any page once the links or the out-of-date marks of some page are wrong."""
+        self.requested_pages.add(page)
+        inputs, outputs = paths(page, [site.CONTENT]), paths(page, [site.INDEX])
+        return Step("assemble", page, inputs, outputs, {}, self._site_is_current)
+
+    def assemble(self, log: str) -> None:
+        """Bring every index.html up to date, and list in the log those that have changed."""
+        with FileLock(SCRATCH / "site.lock"):  # or an earlier job could overwrite a later one
+            self.project.look_again()
+            changed = site.differing(self._site())
+            for file, text in changed.items():
+                write_text(text, file)
+        Path(log).write_text("".join(f"{file}\n" for file in changed), encoding="utf-8")
 
     @cached_property
-    def export_state(self) -> str:
-        code = with_imports(
-            *(ANALYSIS / f"exports/{name}.py" for name in ("tables", "iohprofiler"))
-        )
-        return files_checksum([ANALYSIS / "__main__.py", *code, *self._published()])
+    def _site_is_current(self) -> bool:
+        return not site.differing(self._site())
 
-    def page_state(self, page: str) -> str:
-        notebooks = files_checksum(map(Path, self.notebooks(page)))
-        return value_checksum([self._page_code, notebooks, self.available(page)])
-
-    def marks_are_current(self) -> bool:
-        """Whether the pages say rightly which of them the default target leaves out of date."""
-        others = [page for page in self._pages() if page not in self.default_pages]
-        marked = set(site.marked(RESULTS)).intersection(others)
-        return marked == {page for page in others if self._is_outdated(page)}
-
-    def link_pages(self) -> None:
-        pages = self._pages()
-        site.link(RESULTS, pages, [page for page in pages if self._is_outdated(page)])
-
-    def _tables(self) -> list[str]:
-        return [name for name in REPORTED if name in self.project.defaults]
-
-    def _pages(self) -> list[str]:
-        names = [site.REPORT, *self.project.files]
-        return [name for name in names if (RESULTS / name / "page.json").exists()]
+    def _site(self) -> dict[str, str]:
+        contents = site.contents([site.REPORT, *self.project.files])
+        return site.as_html(contents, outdated=list(filter(self._is_outdated, contents)))
 
     def _is_outdated(self, page: str) -> bool:
-        with suppress(Exception):  # its file may be broken in any way
+        with suppress(Exception):  # the experiment's file may be broken in any way
             runs_are_current = all(map(self.project.is_collected, self._drawn_on(page)))
             return not (runs_are_current and self.rendering(page).is_current)
         return True
 
-    def _is_current(self, step: str, name: str, state: str) -> bool:
-        return receipts.is_current(receipts.path(step, name), state, self.project.present)
+    def _companions(self, page: str) -> list[str]:
+        """The other experiments that a page needs, as far as their files exist."""
+        tables = [name for name in REPORTED if name in self.project.defaults]
+        reported = [name for table in tables for name in [table, *REPORTED[table]]]
+        wanted = reported if page == site.REPORT else COMPANIONS.get(page, [])
+        return [name for name in wanted if name in self.project.files]
 
     def _drawn_on(self, page: str) -> list[str]:
-        return self.companions(page) + [page] * (page != site.REPORT)
+        return self._companions(page) + [page] * (page != site.REPORT)
 
-    def _published(self) -> list[Path]:
-        return [*self.sources.glob("*.csv"), *self.sources.glob("*.yaml")]
+    def _available(self, page: str) -> list[str]:
+        """The companions, and for the report also what was run on request and is up to date."""
+        found = self._companions(page)
+        for name in ON_REQUEST if page == site.REPORT and "table1" in found else ():
+            with suppress(Exception):  # its file may be gone, or broken in any way
+                if (RESULTS / name / RUNS).exists() and self.project.is_collected(name):
+                    found.append(name)
+        return found
+
+    def _notebooks(self, page: str) -> list[str]:
+        """A page's own notebook, if it has one, and for an experiment then the general one."""
+        names = [page] if page == site.REPORT else dict.fromkeys([page, "experiment"])
+        own, *general = (self.shipped(f"notebooks/{name}.ipynb") for name in names)
+        return general if general and not Path(own).exists() else [own, *general]
+
+    @cached_property
+    def _exporting_code(self) -> str:
+        code = with_imports(*ANALYSIS.glob("exports/*.py"))
+        return files_checksum([ANALYSIS / "__main__.py", *code, *self._published_files()])
 
     @cached_property
     def _page_code(self) -> str:
         code = [*ANALYSIS.rglob("*.py"), *ANALYSIS.glob("pages/templates/*")]
-        return files_checksum([*code, *self._published()])
+        return files_checksum([*code, *self._published_files()])
 
-
-def _results_of(experiments: list[str]) -> list[str]:
-    return [f"results/{name}/{file}" for name in experiments for file in RESULT_FILES]
+    def _published_files(self) -> list[Path]:
+        return [*self.publications.glob("*.csv"), *self.publications.glob("*.yaml")]

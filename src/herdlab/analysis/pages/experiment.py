@@ -30,10 +30,12 @@ from herdlab.analysis.plots import experiment as plots
 from herdlab.analysis.plots import style
 from herdlab.analysis.plots import sweeps as sweep_plots
 from herdlab.analysis.statistics.scaling import power_laws
+from herdlab.analysis.steps import TABLE_FILES
+from herdlab.experiments.storage.layout import PROVENANCE, RUNS
 from herdlab.experiments.storage.results import Results
 
 __all__ = ["pairwise", "ranks"]  # a notebook finds every section here
-FILES = ["table.csv", "table.md", "table.tex", "table_float.tex", "runs.csv", "provenance.json"]
+FILES = [*TABLE_FILES, RUNS, PROVENANCE]
 
 
 def leaders(page: Page) -> Html:

@@ -48,7 +48,7 @@ def _with_checksum(sha256: str, folder: Path, likely_name: str) -> Iterator[Path
     return (file for file in files if file_checksum(file) == sha256)
 
 
-def _may_pass(error: BaseException) -> bool:
+def _is_temporary(error: BaseException) -> bool:
     if isinstance(error, HTTPError):
         return error.code >= 500 or error.code in (408, 429)
     cause = error.reason if isinstance(error, URLError) else error
@@ -58,7 +58,7 @@ def _may_pass(error: BaseException) -> bool:
 
 
 @retry(
-    retry=retry_if_exception(_may_pass),
+    retry=retry_if_exception(_is_temporary),
     stop=stop_after_attempt(4),
     wait=wait_exponential(),  # 1, 2 and 4 seconds
     reraise=True,

@@ -1,4 +1,4 @@
-"""What a run will cost, from what its components say of themselves. No instance is built."""
+"""The time and memory of a run, from its components' own estimates. No instance is built."""
 
 import math
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from herdlab.core.component import Algorithm, Problem
 from herdlab.run import Settings
 
 MARGIN = 8  # on the time, for slower and busier machines
-PROCESS_MEGABYTES = 800  # two Snakemakes and a worker that compiles take about 600
+PROCESS_MEGABYTES = 800  # on a cluster's node, Snakemake and a compiling worker take about 600
 SET_UP_SECONDS = 3e-4
 MOST_EVALUATIONS = 1e12
 
@@ -26,7 +26,7 @@ def estimate(problem: Problem, algorithm: Algorithm, settings: Settings) -> Esti
     full = function.seconds + 2e-10 * n * (settings.mask + (settings.encoding is not None))
     flip = full if function.flip_seconds is None else function.flip_seconds
     if algorithm.small_steps and function.flip_seconds is not None:
-        full = min(full, 15 * flip + 1e-10 * n)  # it is followed by flips
+        full = min(full, 15 * flip + 1e-10 * n)  # a nearby point is reached by a few flips
     each = search.seconds + search.flips * flip + (1 - search.flips) * full
     each += 2e-8 * (settings.noise is not None)
 

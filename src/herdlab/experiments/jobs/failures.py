@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from herdlab.experiments.jobs.ledger import Ledger, log_heading
-from herdlab.experiments.jobs.project import JOBS, LOGS, Project
+from herdlab.experiments.jobs.roster import LOGS, Roster
 
 MOST_CELLS = 30
 LOGS_ECHOED = 3
@@ -21,9 +21,9 @@ _HEADING = re.compile(rb"--- .*, seed \d+\n")
 class Failures(logging.Handler):
     """Listens to Snakemake's log for the jobs that fail."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, roster: Roster) -> None:
         super().__init__()
-        self.project = project
+        self.roster = roster
         self.jobs: dict[int, Any] = {}
 
     def emit(self, record: Any) -> None:
@@ -39,12 +39,12 @@ class Failures(logging.Handler):
             log = Path(re.sub(r"\.log \(.*", ".log", record.log[0])) if record.log else None
             is_block = record.rule_name == "run_block"
             job = str(log.relative_to(LOGS).with_suffix("")) if log and is_block else ""
-            end = _tail(log, self._first_failure(job) if job else b"") if log else []
+            end = _tail(log, self._first_heading(job) if job else b"") if log else []
             if end and len(echoes) < LOGS_ECHOED:
                 echoes.append("\n".join([f"From {log}:", *(f"  {line}" for line in end)]))
             said = " ".join((record.rule_msg or "").split("For further error")[0].split())
             if job:
-                causes = list(self._runs(job, said, end))
+                causes = list(self._failed_runs(job, said, end))
             else:
                 causes = [f"{record.rule_name}: {end[-1] if end else said or 'it was stopped'}"]
             lines += [f"  {cause}" + f"\n    log: {log}" * bool(end) for cause in causes]
@@ -53,24 +53,24 @@ class Failures(logging.Handler):
         return "\n".join([*echoes, *heading, *lines[:MOST_CELLS], *more])
 
     def _ledger(self, job: str) -> Ledger:
-        ledger = Ledger(JOBS / f"{job}.json", self.project.job(job)["cells"])
-        if ledger.path.exists():
-            ledger.refresh()
+        ledger = self.roster.ledger(job)
+        ledger.refresh()
         return ledger
 
-    def _first_failure(self, job: str) -> bytes:
-        """Its heading in the log, which may go on with runs that succeeded."""
+    def _first_heading(self, job: str) -> bytes:
+        """The heading of the first failed run in the job's log, which later runs may follow."""
         for number, seed in self._ledger(job).causes:
-            return log_heading(self.project.job(job)["cells"][number]["label"], seed)
+            return log_heading(self.roster.cells(job)[number]["label"], seed)
         return b""
 
-    def _runs(self, job: str, said: str, end: list[str]) -> Iterator[str]:
-        cells, ledger = self.project.job(job)["cells"], self._ledger(job)
+    def _failed_runs(self, job: str, said: str, end: list[str]) -> Iterator[str]:
+        """A line for each cell and cause. `said` is Snakemake's message, and `end` the log's."""
+        cells, ledger = self.roster.cells(job), self._ledger(job)
         causes = dict(ledger.causes)
         if ledger.running:
             causes[ledger.running] = f"the whole job was stopped. {said}".strip()
         if not causes:
-            yield f"{self.project.describe(job)}: {end[-1] if end else said or 'it did not start'}"
+            yield f"{self.roster.describe(job)}: {end[-1] if end else said or 'it did not start'}"
         seeds = defaultdict(list)
         for (number, seed), cause in causes.items():
             seeds[number, cause].append(seed)

@@ -1,4 +1,7 @@
-"""A job's account of its runs. It is a file, so that it outlasts a crash of any process."""
+"""Which of a job's runs have started, finished or failed.
+
+The record is a file, so that it outlasts a crash, and so that Snakemake's process can follow it.
+"""
 
 import json
 from collections import Counter
@@ -7,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 GIVE_UP_AFTER = 3  # failures of a cell that has had no success
-Turn = tuple[int, int]  # a cell's number in the job, and a seed
+RunId = tuple[int, int]  # a cell's number in the job, and a seed
 
 
 def log_heading(label: str, seed: int) -> bytes:
@@ -18,34 +21,37 @@ def log_heading(label: str, seed: int) -> bytes:
 class Ledger:
     def __init__(self, job_file: Path, cells: list[dict[str, Any]]) -> None:
         self.path = job_file.absolute().with_suffix(".ledger")
-        self.turns = [(number, seed) for number, cell in enumerate(cells) for seed in cell["seeds"]]
-        self.running: Turn | None = None
-        self.causes: dict[Turn, str] = {}
-        self._ended: set[Turn] = set()
+        self.cells = cells
+        self.runs = [(number, seed) for number, cell in enumerate(cells) for seed in cell["seeds"]]
+        self.running: RunId | None = None
+        self.causes: dict[RunId, str] = {}
+        self._ended: set[RunId] = set()
         self._successes: Counter[int] = Counter()
         self._failures: Counter[int] = Counter()
-        self._read = 0
+        self._bytes_read = 0
 
-    def pending(self) -> Iterator[Turn]:
-        for turn in self.turns:
-            if turn not in self._ended and not self.gave_up(turn[0]):
-                yield turn
+    def pending(self) -> Iterator[RunId]:
+        for run in self.runs:
+            if run not in self._ended and not self.gave_up(run[0]):
+                yield run
 
     def gave_up(self, cell: int) -> bool:
         return self._failures[cell] >= GIVE_UP_AFTER and not self._successes[cell]
 
-    def note(self, event: str, turn: Turn, cause: str = "") -> None:
+    def note(self, event: str, run: RunId, cause: str = "") -> None:
         """`event` is started, finished or failed."""
         with self.path.open("ab", buffering=0) as file:
-            file.write(json.dumps([event, turn, cause]).encode() + b"\n")
+            file.write(json.dumps([event, run, cause]).encode() + b"\n")
         self.refresh()
 
     def refresh(self) -> bool:
         """Take in what other processes have noted, and say whether there was anything."""
+        if not self.path.exists():
+            return False
         with self.path.open("rb") as file:
-            file.seek(self._read)
+            file.seek(self._bytes_read)
             lines = [line for line in file if line.endswith(b"\n")]
-        self._read += sum(map(len, lines))
+        self._bytes_read += sum(map(len, lines))
         for event, (number, seed), cause in map(json.loads, lines):
             self.running = (number, seed) if event == "started" else None
             if event != "started":

@@ -1,51 +1,80 @@
-"""Which runs share a job. Starting a process and compiling cost more than most runs do."""
+"""Which runs share a job.
+
+Starting a process and loading its kernels costs more than most runs do, which calls for few jobs.
+But all cores should stay busy to the end, which calls for short ones. So the jobs shrink as the
+work runs out ("guided self-scheduling"), and Snakemake starts the longest first.
+"""
 
 import math
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any
 
-Cell = dict[str, Any]  # as `plan.py` describes it, with the `seeds` to run
+Block = dict[str, Any]  # a cell as `plan.py` describes it, with the `seeds` to run
 
-# Of a job, in estimated seconds, which are several times the true ones.
+# Lengths of jobs in estimated seconds, which are several times the true ones.
+SHORTEST = 8.0  # a shorter job would spend most of its time starting
 USUAL = 60.0
-SHORTEST = 8.0
-JOBS_A_SLOT = 16  # enough to end at about the same time; a large experiment's jobs grow instead
+LONGEST = 600.0
+JOBS_A_SLOT = 16  # a very large experiment gets longer jobs, rather than more than these
 
 
-def pack(cells: list[Cell], block_size: int, slots: int) -> Iterator[list[Cell]]:
-    """Jobs for `slots` that can run at once, each with at most `block_size` seeds of a cell."""
-    total = sum(map(seconds, cells))
-    longest = max(USUAL, total / (JOBS_A_SLOT * slots))
-    groups: dict[Any, list[Cell]] = defaultdict(list)
+def pack(
+    cells: list[Block], block_size: int, slots: int, other_work: float = 0
+) -> Iterator[list[Block]]:
+    """Jobs for `slots` that can run at once, each with at most `block_size` seeds of a cell.
+
+    `other_work` is the length of the jobs that are planned already.
+    """
+    grown = sum(map(seconds, cells)) / (JOBS_A_SLOT * slots)
+    for group in _groups(cells, block_size):
+        work = sum(map(seconds, group))
+        if group[0]["references"]:  # the estimate for users' code can be far too low
+            count = math.ceil(max(work / max(USUAL, grown), slots / group[0]["workers"]))
+            lengths = [work / count] * count
+        else:
+            lengths = list(_shrinking(work, other_work, slots, max(LONGEST, grown)))
+        yield from _split(group, lengths)
+        other_work += work
+
+
+def seconds(block: Block) -> float:
+    return float(block["seconds"] * len(block["seeds"]))
+
+
+def _groups(cells: list[Block], block_size: int) -> Iterator[list[Block]]:
+    """The blocks that may share a job."""
+    groups: dict[Any, list[Block]] = defaultdict(list)
     for cell in cells:
         for first in range(0, len(cell["seeds"]), block_size):
             block = cell | {"seeds": cell["seeds"][first : first + block_size]}
             # What a job's files import counts for all its cells, so they must be the same files.
             shared = (*cell["references"], *cell["downloads"], cell["workers"], first)
             groups[shared if block_size > 1 else len(groups)].append(block)
-    for group in groups.values():
-        cost = sum(map(seconds, group))
-        if group[0]["references"]:  # any estimate can be far too low, so use every slot
-            count = max(cost / longest, slots / group[0]["workers"])
-        else:
-            count = cost / min(longest, max(SHORTEST, total / slots))
-        yield from _split(group, math.ceil(count - 1e-9))
+    return iter(groups.values())
 
 
-def seconds(cell: Cell) -> float:
-    return float(cell["seconds"] * len(cell["seeds"]))
+def _shrinking(work: float, other_work: float, slots: int, longest: float) -> Iterator[float]:
+    """Each job takes half of a slot's share of the work that is left."""
+    shortest = min(max((work + other_work) / slots, SHORTEST), USUAL)
+    while work > 0:
+        length = min(max((work + other_work) / (2 * slots), shortest), longest)
+        length = work if work < 1.5 * length else length  # leave no crumb
+        yield length
+        work -= length
 
 
-def _split(cells: list[Cell], count: int) -> Iterator[list[Cell]]:
-    """At most `count` jobs of about the same cost, with the runs in their order."""
-    share, done = sum(map(seconds, cells)) / max(count, 1), 0.0
-    jobs: dict[int, dict[str, Cell]] = defaultdict(dict)
-    for cell in cells:
-        for seed in cell["seeds"]:
-            job = jobs[int((done + cell["seconds"] / 2) / share)]
-            if cell["key"] not in job:
-                job[cell["key"]] = cell | {"seeds": []}
-            job[cell["key"]]["seeds"].append(seed)
-            done += cell["seconds"]
+def _split(blocks: list[Block], lengths: list[float]) -> Iterator[list[Block]]:
+    """Jobs of about these lengths, with the runs in their order."""
+    ends, done = list(accumulate(lengths)), 0.0
+    jobs: dict[int, dict[str, Block]] = defaultdict(dict)
+    for block in blocks:
+        for seed in block["seeds"]:
+            job = jobs[bisect(ends, done + block["seconds"] / 2)]
+            if block["key"] not in job:
+                job[block["key"]] = block | {"seeds": []}
+            job[block["key"]]["seeds"].append(seed)
+            done += block["seconds"]
     return (list(job.values()) for job in jobs.values())

@@ -10,10 +10,10 @@ from herdlab import run
 from herdlab.core.user_files import file_of, is_reference
 from herdlab.experiments.jobs.estimate import estimate
 from herdlab.experiments.reading import experiment
-from herdlab.experiments.reading.components import Component
+from herdlab.experiments.reading.components import ResolvedEntry
 from herdlab.experiments.reading.experiment import Cell, Experiment
 from herdlab.experiments.reading.schema import ALGORITHM_SETTINGS, PROBLEM_SETTINGS, ExperimentError
-from herdlab.experiments.tracking import identity
+from herdlab.experiments.tracking import identity, libraries
 from herdlab.problems.parts.function import Function
 
 
@@ -29,9 +29,8 @@ def plan(file: Path) -> dict[str, Any]:
 
 
 def _instructions(cell: Cell, read: Experiment) -> dict[str, Any]:
-    """For the worker, and for the packing of cells into jobs."""
+    """What the worker needs to make the cell's runs, and `packing.py` to share them out."""
     parts = cell.algorithm, cell.problem
-    libraries = identity.libraries(*(part.name for part in parts))
     algorithm, problem = map(_with_absolute_paths, parts)
     references = [part["name"] for part in (algorithm, problem) if is_reference(part["name"])]
     inputs = {file: read.files.checksums[file] for part in parts for file in part.model.files()}
@@ -47,14 +46,14 @@ def _instructions(cell: Cell, read: Experiment) -> dict[str, Any]:
         "references": references,
         "workers": (cell.problem.workers or read.workers) if is_function else 1,
         "inputs": {str(file.absolute()): state for file, state in inputs.items()},
-        "libraries": libraries,
+        "libraries": libraries.versions(*(part.name for part in parts)),
         "downloads": [str(path) for path in cell.problem.urls],
         **estimate(cell.problem.model, cell.algorithm.model, cell.settings)._asdict(),
     }
 
 
-def _with_absolute_paths(component: Component) -> dict[str, Any]:
-    """As users' code may change the working directory."""
+def _with_absolute_paths(component: ResolvedEntry) -> dict[str, Any]:
+    """Paths are made absolute, because users' code may change the working directory."""
     files = set(component.model.files())
 
     def placed(value: Any) -> Any:
@@ -119,7 +118,7 @@ def _add_problem(problems: dict[str, Any], cell: Cell) -> None:
         whole["instance_sha256"] = [file for file in whole["instance_sha256"] if file in files]
 
 
-def _describe(component: Component, cell: Cell, settings: tuple[str, ...]) -> dict[str, Any]:
+def _describe(component: ResolvedEntry, cell: Cell, settings: tuple[str, ...]) -> dict[str, Any]:
     return {
         "name": component.name,
         "parameters": identity.as_json(component.model.model_dump()),

@@ -10,7 +10,7 @@ from herdlab.experiments.tracking.observations import Observations
 
 
 class Unfinished:
-    """A block that ends without an error removes the files."""
+    """A context manager, which removes the files if the run ends without an error."""
 
     def __init__(self, folder: Path, epoch: int, seed: int) -> None:
         self.journal = folder / f"{epoch}-{seed}.journal"
@@ -20,7 +20,7 @@ class Unfinished:
     def __enter__(self) -> Self:
         self._lock.parent.mkdir(parents=True, exist_ok=True)
         self._held = self._lock.open("wb")
-        # The job of a killed Snakemake may still be at this run.
+        # If only Snakemake was killed, its job may still be making this run, so wait for it.
         with suppress(OSError):  # some network disks have no locks
             fcntl.lockf(self._held, fcntl.LOCK_EX)
         return self

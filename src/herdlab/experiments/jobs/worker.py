@@ -26,11 +26,11 @@ from herdlab.core.clock import Clock
 from herdlab.core.objective import Objective
 from herdlab.core.sources import PACKAGE
 from herdlab.core.user_files import is_reference, load_reference
-from herdlab.experiments.jobs.ledger import Turn
+from herdlab.experiments.jobs.ledger import RunId
 from herdlab.experiments.jobs.unfinished import Unfinished
 from herdlab.experiments.storage import store
 from herdlab.experiments.storage.output import bit_string
-from herdlab.experiments.tracking import identity, observer
+from herdlab.experiments.tracking import identity, libraries, observer
 from herdlab.experiments.tracking.dependencies import Dependencies, Present, origin
 from herdlab.experiments.tracking.observations import Observations
 
@@ -60,13 +60,13 @@ class Worker:
         if self.references:
             cpu_target.target_context.refresh()
 
-    def stored(self) -> Iterator[Turn]:
+    def stored(self) -> Iterator[RunId]:
         for number, cell in enumerate(self.cells):
             found = store.find(self._folder(cell), cell["epoch"], self.present).runs
             yield from ((number, seed) for seed in cell["seeds"] if seed in found)
 
     def load(self) -> Observations:
-        """Import the users' files. Each starts in the project's folder, and may leave it."""
+        """Import the users' files, each from the project's folder. A `chdir` of theirs stays."""
         self._loading_log.unlink(missing_ok=True)
         chosen = self.present.project
         with self._observing(self._loading_log):
@@ -91,7 +91,7 @@ class Worker:
         gc.freeze()
 
     def watch_state(self) -> Callable[[], bool]:
-        """A test of whether users' code has certainly left this process as it is now."""
+        """Return a function that says whether this process is certainly still as it is now."""
         if not self.references:
             return lambda: True
         first = _lasting_state()
@@ -132,16 +132,16 @@ class Worker:
             except JournalError:
                 if not journal:
                     raise
-                journal.unlink()  # it is damaged, and only a shortcut
+                journal.unlink()  # it is damaged, so the run starts again
                 result = attempt(journal=journal, only_if_slow=True)
         facts = {"n": objective.n, "maximize": objective.maximize, "optimum": objective.optimum}
         facts["target"] = settings.target_value(objective)
         return result, {"row": _row(seed, result), "seconds": clock.seconds(), "problem": facts}
 
     def _objective(self, named: dict[str, Any]) -> Objective:
-        """A user's is built for each run, as it may remember the one before."""
+        """A built-in problem is built once, but a user's for each run, as it may keep state."""
         if not self._built or self._built[0] != named or is_reference(named["name"]):
-            self._built = None  # never two large instances at once
+            self._built = None  # frees the old instance first, which may be large
             self._built = named, catalog.problem(named["name"], **named["arguments"])
         return self._built[1]
 
@@ -166,11 +166,11 @@ class Worker:
             if identity.input_checksum(Path(file)) != planned:
                 raise ChangedError(file)
         names = cell["algorithm"]["name"], cell["problem"]["name"]
-        if identity.libraries(*names) != cell["libraries"]:
+        if libraries.versions(*names) != cell["libraries"]:
             raise ChangedError("a library")
 
     def _parts_of_herdlab(self) -> Dependencies:
-        """Users' code can call any problem or algorithm of herdlab's, which its key would miss."""
+        """The built-in problems and algorithms that users' code has loaded, which the key lacks."""
         loaded = (m for name, m in list(sys.modules.items()) if name.startswith(_CALLABLE_PARTS))
         files = {str(Path(module.__file__ or "").resolve()) for module in loaded}
         beyond = sorted(files.difference(self.job["sources_of_every_key"]))

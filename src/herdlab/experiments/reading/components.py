@@ -15,8 +15,8 @@ from herdlab.experiments.tracking.identity import Fingerprint, Snapshot
 
 
 @dataclass
-class Component:
-    """An algorithm or a problem under its label."""
+class ResolvedEntry:
+    """An entry with the algorithm or the problem that it names, which is its `model`."""
 
     entry: Entry
     name: str
@@ -31,14 +31,14 @@ class Component:
     workers: int | None = None
 
 
-def algorithm(entry: Entry, files: Snapshot) -> Component:
+def algorithm(entry: Entry, files: Snapshot) -> ResolvedEntry:
     name, arguments = _split(entry, ALGORITHM_SETTINGS)
     model = _define(catalog.define_algorithm, name, arguments, ALGORITHM_SETTINGS)
     settings = pick(entry.values, ALGORITHM_SETTINGS)
-    return Component(entry, name, arguments, model, files.fingerprint(name, model), settings)
+    return ResolvedEntry(entry, name, arguments, model, files.fingerprint(name, model), settings)
 
 
-def problem(entry: Entry, files: Snapshot) -> Component:
+def problem(entry: Entry, files: Snapshot) -> ResolvedEntry:
     reserved = (*PROBLEM_SETTINGS, *ProblemExtras.model_fields)
     name, arguments = _split(entry, reserved)
     extras = ProblemExtras.parse(**pick(entry.values, ProblemExtras.model_fields))
@@ -59,7 +59,7 @@ def problem(entry: Entry, files: Snapshot) -> Component:
         remedy = ": delete it to download it again" if urls else ""
         raise ParameterError(f"{model.files()[0]} {cause}{remedy}", "sha256")
     settings = pick(entry.values, PROBLEM_SETTINGS)
-    return Component(
+    return ResolvedEntry(
         entry, name, arguments, model, fingerprint, settings, extras.targets, urls, extras.workers
     )
 
@@ -74,7 +74,7 @@ def _split(entry: Entry, reserved: Iterable[str]) -> tuple[str, dict[str, Any]]:
 def _define(
     define: Callable[..., Any], name: str, arguments: dict[str, Any], reserved: Iterable[str]
 ) -> Any:
-    """The catalogue's answer, with hints for the keys that only experiment files have."""
+    """Call the catalogue, and add hints to its errors for keys that only experiment files have."""
     try:
         with chdir(Path.cwd()):  # a user's file may change it
             return define(name, **arguments)

@@ -13,9 +13,8 @@ from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode, YAMLE
 from ruamel.yaml.error import MarkedYAMLError, YAMLWarning
 
 from herdlab.core.parameters import ParameterError
-from herdlab.experiments.reading.schema import ExperimentError
+from herdlab.experiments.reading.schema import MAX_BYTES, ExperimentError
 
-MAX_BYTES = 2**20
 MAX_VALUES = 200_000  # with every alias written out
 _TAG = "tag:yaml.org,2002:"
 _PLAIN = {_TAG + kind for kind in ("map", "seq", "str", "int", "float", "bool", "null")}
@@ -55,7 +54,7 @@ class Document:
 
     @contextmanager
     def at(self, *keys: str, subject: str = "") -> Iterator[None]:
-        """Give the errors raised within their place: `keys`, then the error's own key."""
+        """Add the line to errors raised in the block: that of `keys`, then of the error's key."""
         try:
             yield
         except ParameterError as error:
@@ -75,7 +74,8 @@ class Document:
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
             raise self._error_at(line, "this is not UTF-8: save the file as UTF-8") from None
-        # YAML refuses tabs. Read as the wrong depth, they would leave a key where it is unknown.
+        # YAML refuses tabs, so they become spaces. If that gives a line the wrong depth, its key
+        # is unknown there, which is reported.
         return "".join(line.rstrip().expandtabs(4) + "\n" for line in re.split(r"\r\n?|\n", text))
 
     def _check(self, root: Node) -> None:

@@ -1,4 +1,4 @@
-"""One entry of an experiment file stands for several: a file of a glob, a value of a sweep."""
+"""Expands an entry of an experiment file into one for each file of a glob and value of a sweep."""
 
 import glob
 import itertools

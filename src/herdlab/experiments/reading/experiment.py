@@ -9,7 +9,7 @@ from herdlab import run
 from herdlab.core.checksums import value_checksum
 from herdlab.core.parameters import ParameterError, refuse_unknown
 from herdlab.experiments.reading import components, entries, instances
-from herdlab.experiments.reading.components import Component, pick
+from herdlab.experiments.reading.components import ResolvedEntry, pick
 from herdlab.experiments.reading.document import Document
 from herdlab.experiments.reading.entries import MAX_ENTRIES, Entry
 from herdlab.experiments.reading.schema import DEFAULTS, ExperimentError, ExperimentFile
@@ -21,8 +21,8 @@ MAX_RUNS = 10_000_000
 
 @dataclass
 class Cell:
-    algorithm: Component
-    problem: Component
+    algorithm: ResolvedEntry
+    problem: ResolvedEntry
     settings: run.Settings
     sources: str
     """A checksum of herdlab's code that decides its runs."""
@@ -98,7 +98,7 @@ def _entries(document: Document, section: str) -> list[Entry]:
 
 def _components(
     document: Document, section: str, expanded: list[Entry], files: Snapshot
-) -> list[Component]:
+) -> list[ResolvedEntry]:
     make = components.algorithm if section == "algorithms" else components.problem
     made = []
     for entry in expanded:
@@ -116,7 +116,7 @@ def _settings(values: str, files: Snapshot) -> tuple[run.Settings, Fingerprint]:
 
 
 def _cell_error(
-    document: Document, algorithm: Component, problem: Component, error: ParameterError
+    document: Document, algorithm: ResolvedEntry, problem: ResolvedEntry, error: ParameterError
 ) -> ExperimentError:
     key = error.key
     if key in problem.settings:

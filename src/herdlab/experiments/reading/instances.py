@@ -29,7 +29,7 @@ def expand(entry: Entry) -> list[Entry]:
     if items and all(isinstance(item, str) for item in items):
         parameter = _first_of(["path", "args.instance"], parameters, "reads no file")
         named = [pair for item in items for pair in matching_files(item, KEY).items()]
-        if len(dict(named)) < len(named):  # namesakes in several folders
+        if len(dict(named)) < len(named):  # files in several folders have the same name
             named = [(file, file) for _, file in named]
     else:
         parameter = _first_of(["seed", "instance", "args.instance"], parameters, "has no seed")

@@ -18,7 +18,8 @@ PROBLEM_SETTINGS = (
     "noise",
 )
 ALGORITHM_SETTINGS = ("encoding", "record")
-SOURCE_TABLES = ["table1", "ga_pso"]
+PUBLISHED_TABLES = ["table1", "ga_pso"]
+MAX_BYTES = 2**20  # of an experiment file
 
 
 class ExperimentError(ValueError):
@@ -40,7 +41,7 @@ Sha256 = Annotated[str, StringConstraints(to_lower=True, pattern="^[0-9a-fA-F]{6
 
 
 class Config(Parameters):
-    experiments: Annotated[list[Text], BeforeValidator(_listed)] = SOURCE_TABLES
+    experiments: Annotated[list[Text], BeforeValidator(_listed)] = PUBLISHED_TABLES
     block_size: int = Field(50, ge=1)
     instances: Text = "instances"
 

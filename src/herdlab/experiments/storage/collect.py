@@ -1,4 +1,7 @@
-"""Gather an experiment's runs from the store into results/NAME."""
+"""Gather an experiment's runs from the store into results/NAME.
+
+A workflow runs this once for each experiment, so it does without pandas, which is slow to import.
+"""
 
 import json
 import sys
@@ -6,45 +9,62 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
-from herdlab.experiments.storage import results, store
+from herdlab.core.checksums import file_checksum
+from herdlab.experiments.storage import archive, store
+from herdlab.experiments.storage.layout import DETAILS, PROVENANCE, RESULT_FILES, RESULTS, RUNS
+from herdlab.experiments.storage.output import write_rows, write_text
 from herdlab.experiments.tracking import receipts
-from herdlab.experiments.tracking.dependencies import Present
+from herdlab.experiments.tracking.dependencies import Dependencies, Present
 
-_FACTS = ("n", "maximize", "optimum", "target")
+_FACTS = ("n", "maximize", "optimum", "target")  # what a run has found out about its instance
+_OPTIONAL_COLUMNS = ("instance", "noisy", "standard_error", "failures")
 
 
-def collect(order: dict[str, Any], folder: Path) -> None:
-    """`order` is written by `Project`. If any run is missing, nothing is written."""
-    about, present = order["summary"], Present.in_job()
-    seeds = range(about["first_seed"], about["first_seed"] + about["runs"])
+def collect(summary: dict[str, Any], epochs: list[int], state: str) -> None:
+    """The arguments come from `Project`. If any run is missing, nothing is written."""
+    present, problems = Present.in_job(), summary["problems"]
+    seeds = range(summary["first_seed"], summary["first_seed"] + summary["runs"])
     runs: list[store.Run] = []
     rows = []
-    for cell, epoch in zip(about["cells"], order["epochs"], strict=True):
+    for cell, epoch in zip(summary["cells"], epochs, strict=True):
         found = store.find(store.FOLDER / cell["key"], epoch, present)
         if not found.runs.keys() >= set(seeds):
             raise ValueError(f"{cell['algorithm']} on {cell['problem']}: {_why_missing(found)}")
         runs += [found.runs[seed] for seed in seeds]
         labels = {column: cell[column] for column in ("algorithm", "problem", "instance")}
         rows += [labels | found.runs[seed].row for seed in seeds]
-        problem = about["problems"][cell["problem"]]
+        problem = problems[cell["problem"]]
         (problem["instances"] or {"": problem})[cell["instance"]].update(runs[-1].problem)
-    for problem in about["problems"].values():
+    for problem in problems.values():
         if problem["instances"]:
             problem |= {fact: _common(problem["instances"], fact) for fact in _FACTS}
 
     machines = {json.dumps(run.machine): run.machine for run in runs}
-    used = {name: state for run in runs for name, state in run.used.items()}
-    provenance = {"herdlab": version("herdlab"), "machines": list(machines.values()), **about}
-    outputs = [folder / name for name in results.FILES]
-    receipt = receipts.path("collect", folder.name)
-    receipt.unlink(missing_ok=True)
-    results.save(folder, _table(rows), runs, provenance | {"used": _for_readers(used)})
-    # As all of them hold now, their present states stand for the runs of every machine.
-    origins = {(name, run.origin.get("project")): run.origin for run in runs for name in run.used}
-    places = (place for (name, _), made in origins.items() for place in present.places(name, made))
-    receipts.write(receipt, order["state"], {name: present.state(name) for name in places}, outputs)
+    provenance = {"herdlab": version("herdlab"), "machines": list(machines.values()), **summary}
+    with receipts.renewing("collect", summary["name"], state, RESULT_FILES) as used:
+        _save(RESULTS / summary["name"], rows, runs, provenance | {"used": _publishable(runs)})
+        used |= _present_states(runs, present)
+
+
+def _save(
+    folder: Path, rows: list[dict[str, Any]], runs: list[store.Run], provenance: dict[str, Any]
+) -> None:
+    """Write the three files. Each has the checksum of the one before, so a mixture is noticed."""
+    columns = [c for c in rows[0] if c not in _OPTIONAL_COLUMNS or any(row[c] for row in rows)]
+    write_rows([columns, *([row[column] for column in columns] for row in rows)], folder / RUNS)
+    whole = {"format": archive.FORMAT, **provenance, "runs_sha256": file_checksum(folder / RUNS)}
+    write_text(json.dumps(whole, indent=1, ensure_ascii=False) + "\n", folder / PROVENANCE)
+    details: dict[str, Any] = {
+        "seconds": np.array([run.seconds for run in runs]),
+        "trace": [run.trace for run in runs],
+        "trace_length": np.array([len(run.trace) for run in runs]),
+    }
+    for row, run in enumerate(runs):
+        details |= {f"record/{row}/{name}": array for name, array in run.records.items()}
+    header = {"provenance_sha256": file_checksum(folder / PROVENANCE)}
+    archive.write(folder / DETAILS, header, details)
 
 
 def _why_missing(found: store.Found) -> str:
@@ -59,21 +79,26 @@ def _common(instances: dict[str, dict[str, Any]], fact: str) -> Any:
     return values.pop() if len(values) == 1 else None
 
 
-def _for_readers(used: dict[str, Any]) -> dict[str, Any]:
-    """Without variables, as results get published and a checksum can give a short secret away."""
+def _publishable(runs: list[store.Run]) -> Dependencies:
+    """What the runs used, without environment variables, whose checksums could betray a secret."""
+    used = {name: state for run in runs for name, state in run.used.items()}
     kinds = ("file:", "folder:", "package:")
     return {name: used[name] for name in sorted(used) if name.startswith(kinds) and used[name]}
 
 
-def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    """Columns that say nothing in this experiment are left out."""
-    table = pd.DataFrame(rows)
-    optional = ("instance", "noisy", "standard_error", "failures")
-    return table.drop(columns=[name for name in optional if not table[name].any()])
+def _present_states(runs: list[store.Run], present: Present) -> Dependencies:
+    """What the runs used, as it is here and now.
+
+    The runs may come from other machines and folders. But all of them are valid now, so they stay
+    valid for as long as these states do not change.
+    """
+    origins = {(name, run.origin.get("project")): run.origin for run in runs for name in run.used}
+    places = (place for (name, _), made in origins.items() for place in present.places(name, made))
+    return {name: present.state(name) for name in places}
 
 
 if __name__ == "__main__":
     try:
-        collect(json.loads(Path(sys.argv[1]).read_bytes()), Path(sys.argv[2]).parent)
+        collect(**json.loads(Path(sys.argv[1]).read_bytes()))
     except ValueError as error:
         sys.exit(str(error))

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import csv
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -52,8 +53,14 @@ def spreadsheet_text(cell: Any) -> Any:
 
 
 def write_csv(frame: pd.DataFrame, path: str | Path) -> None:
-    """Write a table at full precision. Its index is written only if it has a name."""
+    """The table's index is written only if it has a name."""
     if any(frame.index.names):
         frame = frame.reset_index()
-    safe = frame.astype(object).map(spreadsheet_text).rename(columns=spreadsheet_text)
-    write_text(safe.to_csv(index=False, lineterminator="\n"), path)
+    cells = frame.astype(object).where(frame.notna(), None)
+    write_rows([frame.columns, *cells.itertuples(index=False)], path)
+
+
+def write_rows(rows: Iterable[Iterable[Any]], path: str | Path) -> None:
+    """Write a CSV file at full precision, with an empty cell for None."""
+    with atomic(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(map(spreadsheet_text, row) for row in rows)

@@ -4,17 +4,17 @@ import shutil
 import sys
 from pathlib import Path
 
-from herdlab.experiments.jobs import project
+from herdlab.experiments.jobs import planning, project, roster
 from herdlab.experiments.reading.schema import ExperimentError
 from herdlab.experiments.storage import store
 
 
 def prune(folder: Path) -> int:
     """A mistake in any experiment file under `folder` stops it before anything is deleted."""
-    plans = list(map(project.plan_of, project.experiment_files(folder).values()))
+    plans = list(map(planning.plan_of, project.experiment_files(folder).values()))
     used = {cell["key"] for plan in plans for cell in plan["cells"]}
-    # Without a library its cells' keys are unknown, so all that were made with it stay.
-    missing = {library for plan in plans for library in project.missing_libraries(plan)}
+    # If a library is not installed, its cells' keys are unknown, so all that used it are kept.
+    missing = {library for plan in plans for library in planning.missing_libraries(plan)}
     deleted = 0
     for cell in store.FOLDER.glob("*/"):
         run = store.any_run(cell) if missing else None
@@ -23,7 +23,7 @@ def prune(folder: Path) -> int:
         else:
             shutil.rmtree(cell)
             deleted += 1
-    shutil.rmtree(project.LOGS, ignore_errors=True)
+    shutil.rmtree(roster.LOGS, ignore_errors=True)
     return deleted
 
 

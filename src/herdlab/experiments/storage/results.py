@@ -1,4 +1,4 @@
-"""The folder results/NAME: how it is written, and its only reader."""
+"""The only reader of results/NAME, which `collect.py` writes."""
 
 import io
 import json
@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from herdlab.core.checksums import checksum, file_checksum
-from herdlab.experiments.storage import archive, store
-from herdlab.experiments.storage.output import spreadsheet_text, write_csv, write_text
+from herdlab.core.checksums import checksum
+from herdlab.experiments.storage import archive
+from herdlab.experiments.storage.layout import DETAILS, PROVENANCE, RESULT_FILES, RUNS
+from herdlab.experiments.storage.output import spreadsheet_text
 
 RUN = ["algorithm", "problem", "instance", "seed"]
-FILES = ("runs.csv", "provenance.json", "details.npz")
 _DESCRIPTION = ["name", "title", "description", "algorithms", "problems"]
 
 
@@ -39,37 +39,17 @@ class Results:
     provenance: dict[str, Any] = field(default_factory=dict)
 
 
-def save(
-    folder: Path, table: pd.DataFrame, runs: list[store.Run], provenance: dict[str, Any]
-) -> None:
-    """Write the three files. Each has the checksum of the one before, so a mixture is noticed."""
-    write_csv(table, folder / "runs.csv")
-    whole = {"format": archive.FORMAT, **provenance}
-    whole["runs_sha256"] = file_checksum(folder / "runs.csv")
-    text = json.dumps(whole, indent=1, ensure_ascii=False)
-    write_text(text + "\n", folder / "provenance.json")
-    details: dict[str, Any] = {
-        "seconds": np.array([run.seconds for run in runs]),
-        "trace": [run.trace for run in runs],
-        "trace_length": np.array([len(run.trace) for run in runs]),
-    }
-    for row, run in enumerate(runs):
-        details |= {f"record/{row}/{name}": array for name, array in run.records.items()}
-    header = {"provenance_sha256": file_checksum(folder / "provenance.json")}
-    archive.write(folder / "details.npz", header, details)
-
-
 def load(folder: str | Path) -> Results:
     """Read results/NAME. A damaged file raises a ValueError that names it."""
     folder = Path(folder)
-    for name in FILES:
+    for name in RESULT_FILES:
         if not (folder / name).is_file():
             raise ValueError(f"{folder} holds no finished experiment: {name} is missing")
-    header, details = archive.read(folder / "details.npz")
-    provenance = json.loads(_verified(folder / "provenance.json", header["provenance_sha256"]))
+    header, details = archive.read(folder / DETAILS)
+    provenance = json.loads(_verified(folder / PROVENANCE, header["provenance_sha256"]))
     if provenance["format"] == 1:
         _migrate_from_format_1(provenance)
-    runs = _table(_verified(folder / "runs.csv", provenance["runs_sha256"]), provenance)
+    runs = _table(_verified(folder / RUNS, provenance["runs_sha256"]), provenance)
     trace = details["trace"]
     traces = runs[RUN].take(np.repeat(runs.index, details["trace_length"])).reset_index(drop=True)
     return Results(
@@ -93,7 +73,7 @@ def _table(text: bytes, provenance: dict[str, Any]) -> pd.DataFrame:
         io.BytesIO(text),
         dtype=dict.fromkeys(["algorithm", "problem", "instance", "solution"], str),
         keep_default_na=False,
-        # Exact, which not every version of pandas is.
+        # Some versions of pandas read the last digit of a float wrongly.
         converters=dict.fromkeys(["value", "standard_error"], lambda cell: float(cell or "nan")),
     )
     if "instance" not in runs:

@@ -1,8 +1,8 @@
 """Finished runs, shared by all experiments.
 
 results/.store/KEY/ belongs to the cell with that key. A job appends each run that it finishes to
-a file of its own there, EPOCH-JOB.runs. A forced rerun starts a new epoch, and only the latest
-counts, so that runs from before and after it never mix.
+a file of its own there, EPOCH-JOB.runs. The epoch counts how often the cell was forced to rerun.
+Only the latest epoch is used, so that runs from before and after a forced rerun never mix.
 """
 
 import hashlib
@@ -17,9 +17,10 @@ from typing import Any
 
 import numpy as np
 
+from herdlab.experiments.storage.layout import RESULTS
 from herdlab.experiments.tracking.dependencies import Dependencies, Present
 
-FOLDER = Path("results/.store")
+FOLDER = RESULTS / ".store"
 
 # A record is this head, then a line of JSON, then the bytes of the arrays that the JSON describes.
 _MARK = b"\x89herdlab"
@@ -43,9 +44,9 @@ class Run:
 @dataclass
 class Found:
     runs: dict[int, Run]
-    """Those that are still right, by seed."""
+    """The runs that are still valid, by seed."""
     changed: set[str]
-    """The dependencies that outdate the others."""
+    """The dependencies whose change has made the other runs invalid."""
 
 
 def latest_epoch(folder: Path) -> int:
@@ -67,7 +68,7 @@ def find(folder: Path, epoch: int, present: Present) -> Found:
     found = Found({}, set())
     for file in (file for its_epoch, file in _files(folder) if its_epoch == epoch):
         runs = list(_read(file))
-        # They stand or fall together: one may have prepared a file that the others only read.
+        # A job's runs are valid only together: one may have made a file that the others only read.
         changed = {name for run in runs for name in present.changed(run.used, run.origin)}
         found.changed |= changed
         for run in [] if changed else runs:
@@ -107,7 +108,7 @@ def _read(file: Path) -> Iterator[Run]:
             continue
         start, end_of_text = first + length, data.index(b"\n", first)
         fields, layouts = json.loads(data[first:end_of_text])
-        for name in ("problem", "machine", "used"):  # seldom differ, and outweigh a short run
+        for name in ("problem", "machine", "used"):  # runs share equal ones, to save memory
             fields[name] = previous[name] if previous.get(name) == fields[name] else fields[name]
         previous = fields
         if fields.pop("key") == file.parent.name:  # or else it was copied here from another cell

@@ -1,38 +1,46 @@
 """A checksum of what one of herdlab's source files computes.
 
-It leaves out what can only refuse or explain, so that a better message recomputes no run.
+It leaves out comments, docstrings, error messages, checks of input and estimates of cost. These
+cannot change a result, so improving them recomputes no run.
 """
 
 import ast
 import re
+import sys
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from herdlab.core.checksums import checksum
+from herdlab.experiments.tracking import memo
 
 _VALIDATORS = {"field_validator", "model_validator"}  # their results are in the key themselves
+_METHOD = sys.version.encode() + Path(__file__).read_bytes()
 _CHECK = re.compile(r"_?(check|refuse)")
 
 
 @cache
 def behaviour_checksum(source: bytes) -> str:
-    return checksum(repr(_essence(ast.parse(source))).encode())
+    key = checksum(_METHOD + source)
+    if not (found := memo.load(key)):
+        memo.save(key, found := checksum(repr(_stripped(ast.parse(source))).encode()))
+    return found
 
 
-def _essence(node: object) -> object:
-    """The tree as nested lists, without line numbers and without the parts that decide no value."""
+def _stripped(node: object) -> object:
+    """The tree as nested lists, without line numbers and without what affects no result."""
     if isinstance(node, list):
-        if node and _is_refusal(node):
+        if node and _only_raises(node):
             return ["raise"]  # the statements before it only compose the message
-        return [_essence(item) for item in node if not _decides_nothing(item)]
+        return [_stripped(item) for item in node if not _affects_no_result(item)]
     if isinstance(node, ast.AST):
         # Empty fields are left out, as each Python version adds some.
         values = ((name, getattr(node, name, None)) for name in node._fields)
-        return [type(node).__name__, *((n, _essence(v)) for n, v in values if v not in (None, []))]
+        return [type(node).__name__, *((n, _stripped(v)) for n, v in values if v not in (None, []))]
     return node
 
 
-def _is_refusal(block: list[Any]) -> bool:
+def _only_raises(block: list[Any]) -> bool:
     """Whether the block can only end in an error."""
     if not (isinstance(block[-1], ast.Raise) and _name(block[-1].exc).endswith("Error")):
         return False
@@ -40,7 +48,7 @@ def _is_refusal(block: list[Any]) -> bool:
     return not any(isinstance(node, exits) for line in block for node in ast.walk(line))
 
 
-def _decides_nothing(node: object) -> bool:
+def _affects_no_result(node: object) -> bool:
     match node:
         case ast.Expr(value=ast.Constant(value=str())) | ast.keyword(arg="description"):
             return True

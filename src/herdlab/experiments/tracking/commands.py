@@ -14,7 +14,7 @@ from typing import Any
 
 _SHELLS = {"sh", "bash", "dash", "zsh"}
 _SEPARATORS = re.compile(r"[=<>;|&()]")
-_DECIDE_NO_VALUE = {"PATH", "PWD"}
+_AFFECT_NO_RESULT = {"PATH", "PWD"}
 
 
 class Command:
@@ -23,7 +23,8 @@ class Command:
         has_shell = any(Path(text).name in _SHELLS for text in texts[:2])
         lines = [line for flag, line in pairwise(texts) if has_shell and flag == "-c"]
         line = " ".join(lines)
-        self.variables = set(re.findall(r"\$\{?([A-Za-z_]\w*)", line)) - _DECIDE_NO_VALUE
+        self.variables = set(re.findall(r"\$\{?([A-Za-z_]\w*)", line)) - _AFFECT_NO_RESULT
+        # A file that is only removed is not an input.
         line = re.sub(r"(^|[;&|])\s*rm\s[^;&|\n]*", r"\1", os.path.expandvars(line))
         quoted = _split(line, keep_quotes=True)
         words = [*texts, *(word for text in [*texts, line] for word in _split(text))]
@@ -34,7 +35,7 @@ class Command:
             self._folders.append(_below(self._folders[-1], name.strip("\"'")))
 
     def paths(self) -> set[Path]:
-        """Each word as a path, from each folder that it visits. Most of them do not exist."""
+        """Each word as a path, from each folder that the command visits. Most do not exist."""
         return {_below(folder, word) for folder in self._folders for word in self._words}
 
     def programs(self) -> set[str]:
@@ -64,7 +65,7 @@ def _pieces(words: list[str]) -> list[str]:
 
 
 def _is_pattern(word: str) -> bool:
-    """A bare star is more likely a product than all files."""
+    """A bare star is taken for multiplication, and not for a glob."""
     return glob.has_magic(word) and not re.search(r"""["'\\\s]""", word) and bool(word.strip("*"))
 
 

@@ -25,12 +25,12 @@ from herdlab.experiments.tracking.behaviour import behaviour_checksum
 Dependencies = dict[str, Any]
 
 PRODUCTS = Path("results/.store/products")
-"""The paths that runs have created, each ended by a zero byte. Listings count without them.
+"""The paths that runs have created, each ended by a zero byte. They do not change a listing.
 
-A file that some code keeps rewriting is entered as CODE//PATH. It is no input of that code's
-runs, even of those that happened only to read it: see `rewritten.py`."""
+A file that some code keeps rewriting is entered as CODE//PATH. Its bytes are not an input of that
+code's runs, even of those that happened only to read it: see `rewritten.py`."""
 VARIABLES = Path(".snakemake/herdlab/variables.json")
-"""Those that Snakemake was started with. A job has others besides, which decide nothing."""
+"""The environment that Snakemake was started in. What it adds for a job is ignored."""
 _WORKFLOWS_OWN = {".snakemake", "downloads", "logs", "results"}
 
 
@@ -48,13 +48,14 @@ def _host() -> str:
 
 
 def package_state(name: str) -> str | None:
-    """Its version, and a checksum of its code, which can change under one version."""
+    """The package's version and a checksum of its code, which can change within one version."""
     try:
         package = metadata.distribution(name)
     except metadata.PackageNotFoundError:
         return None
     lines = (package.read_text("RECORD") or "").splitlines()
-    # A release's other files differ between platforms. Those built from a folder can be edited.
+    # Of a release, only Python files count, as its binaries differ between platforms. Of a package
+    # that was built from a folder, all files count, as the user may edit its C code.
     wanted = r"(?!.*\.(dist-info/|pyc,))" if package.read_text("direct_url.json") else r".*\.py,"
     code = sorted(line for line in lines if re.match(wanted, line) and not line.startswith(".."))
     return f"{package.version} {value_checksum(code)[:16]}"
@@ -62,7 +63,7 @@ def package_state(name: str) -> str | None:
 
 @dataclass
 class Present:
-    """The state of things now. Each is looked up once."""
+    """The present state of files, folders, packages and variables. Each is looked up once."""
 
     project: Path = field(default_factory=Path.cwd)
     variables: dict[str, str | None] = field(default_factory=environment)
@@ -84,15 +85,16 @@ class Present:
         return self._states[dependency]
 
     def changed(self, used: Dependencies, origin: dict[str, Any]) -> list[str]:
+        """The dependencies whose state is no longer the one in `used`."""
         return [
             dependency
             for name, state in used.items()
             for dependency in self._existing(self.places(name, origin))
-            if state != self.state(dependency) and not self._is_excused(dependency, state, origin)
+            if state != self.state(dependency) and not self._is_harmless(dependency, state, origin)
         ]
 
     def places(self, dependency: str, origin: dict[str, Any]) -> list[str]:
-        """After a move of the project, a file outside it may have stayed, or have come along."""
+        """After the project has moved, a file outside it may have stayed or moved with it."""
         kind, name = dependency.split(":", 1)
         former = origin.get("project", str(self.project))
         if former == str(self.project) or kind not in ("file", "folder") or name[0] != os.sep:
@@ -117,16 +119,17 @@ class Present:
                 return states.of_module(name)
             case "variable":
                 return self.variables.get(name)
-        with suppress(OSError):
+        with suppress(OSError):  # the kind is "herdlab", and the name one of its source files
             return behaviour_checksum((PACKAGE / name).read_bytes())
 
-    def _is_excused(self, dependency: str, state: Any, made: dict[str, Any]) -> bool:
+    def _is_harmless(self, dependency: str, state: Any, made: dict[str, Any]) -> bool:
+        """Whether a difference comes from another machine's disk, or from runs' own writing."""
         kind, name = dependency.split(":", 1)
         now, path = self.state(dependency), Path(name)
         if kind not in ("file", "folder"):
             return False
         if path.is_absolute() and made["host"] != _host():
-            # A cluster's node has disks of its own. Only a later change here can be meant.
+            # A cluster's node has disks of its own, so only a change since the run counts.
             place = path.parent if kind == "folder" else path
             if states.changed_at(place) < made["time"]:
                 return True
@@ -144,7 +147,7 @@ class Present:
         return set()
 
     def with_rewritten(self, used: Dependencies, updated: set[str], code: str) -> Dependencies:
-        """A run's dependencies, with each file that its code rewrites counted by its edits."""
+        """A run's dependencies, where a file that its code rewrites has its count of edits."""
         self.note_products({f"{code}//{name}" for name in updated})
         read = (name.removeprefix("file:") for name in used if name.startswith("file:"))
         own = updated | {name for name in read if f"{code}//{name}" in self._products}

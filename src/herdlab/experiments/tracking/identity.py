@@ -1,13 +1,11 @@
-"""A cell's key: a hash of all that its experiment file and herdlab decide about its runs.
+"""A cell's key: a hash of its parameters, its input files and the code of herdlab that it uses.
 
-Users' own code is no part of it. What that code uses is observed, and stored with each run.
+Users' own code is not part of it. What that code uses is observed, and stored with each run.
 """
 
 import glob
 import inspect
 import json
-from functools import cache
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +15,11 @@ from herdlab.core.checksums import value_checksum
 from herdlab.core.parameters import ParameterError
 from herdlab.core.sources import PACKAGE, with_imports
 from herdlab.core.user_files import is_reference
-from herdlab.experiments.tracking import states
+from herdlab.experiments.tracking import libraries, states
 from herdlab.experiments.tracking.behaviour import behaviour_checksum
 
 Fingerprint = dict[str, Any]
-OWN_LIBRARIES = {"ioh": "ioh", "gomea": "scipy"}
-_DECIDE_NO_VALUE = {PACKAGE / "core/parameters.py", PACKAGE / "core/cost.py"}
+_AFFECT_NO_RESULT = {PACKAGE / "core/parameters.py", PACKAGE / "core/cost.py"}
 
 
 class Snapshot:
@@ -34,7 +31,7 @@ class Snapshot:
         self._behaviours: dict[type, str] = {}
 
     def fingerprint(self, name: str, model: Any) -> Fingerprint:
-        """What a problem, an algorithm or the settings of a run bring to the key."""
+        """The part of the key that comes from a problem, an algorithm or a run's settings."""
         if type(model) not in self._behaviours:
             sources = sources_of(type(model))
             self.sources |= {str(file): states.of_file(file) for file in sources}
@@ -43,12 +40,12 @@ class Snapshot:
         files = model.files() if hasattr(model, "files") else []
         checksums = {str(file): self._checksum(file) for file in files}
         parameters = as_json(model.model_dump())
-        # A user's class may go by a file's name, or read the files beside it.
+        # A user's class may use a file's name, or read the files beside it, so its paths count.
         if getattr(model, "built_in", True):
-            parameters = _without_places(parameters, checksums)
+            parameters = _without_paths(parameters, checksums)
         return {
             "name": name,
-            # As text, a user's mappings keep their order, which for `variables` decides the run.
+            # Text keeps the order of a mapping, which matters for a user's `variables`.
             "parameters": json.dumps(parameters) if is_reference(name) else parameters,
             "sources": self._behaviours[type(model)],
             "files": list(checksums.values()),
@@ -71,7 +68,7 @@ def sources_of(model: type) -> list[Path]:
     """The files of herdlab that decide a run with this class, which may be a user's subclass."""
     own = [base for base in model.__mro__ if base.__module__.startswith("herdlab.")]
     files = with_imports(PACKAGE / "run.py", *(Path(inspect.getfile(base)) for base in own))
-    return [file for file in files if file not in _DECIDE_NO_VALUE]
+    return [file for file in files if file not in _AFFECT_NO_RESULT]
 
 
 def input_checksum(path: Path) -> str | None:
@@ -90,29 +87,15 @@ def input_checksum(path: Path) -> str | None:
     return value_checksum(files) if files or path.is_dir() else None
 
 
-def _without_places(value: Any, checksums: dict[str, str]) -> Any:
-    """A file counts by its bytes, wherever it lies."""
+def _without_paths(value: Any, checksums: dict[str, str]) -> Any:
+    """The value with each path replaced by its file's checksum, so that the file can move."""
     if isinstance(value, dict):
-        return {key: _without_places(item, checksums) for key, item in value.items()}
+        return {key: _without_paths(item, checksums) for key, item in value.items()}
     if isinstance(value, list):
-        return [_without_places(item, checksums) for item in value]
+        return [_without_paths(item, checksums) for item in value]
     return checksums.get(value, value) if isinstance(value, str) else value
 
 
-def libraries(*components: str) -> dict[str, str | None]:
-    """The libraries whose version can change these components' results; None if absent."""
-    own = [OWN_LIBRARIES[name] for name in map(str.lower, components) if name in OWN_LIBRARIES]
-    return {name: _version(name) for name in ["llvmlite", "numba", "numpy", *own]}
-
-
 def cell_key(algorithm: Fingerprint, problem: Fingerprint, settings: Fingerprint) -> str:
-    versions = libraries(algorithm["name"], problem["name"])
+    versions = libraries.versions(algorithm["name"], problem["name"])
     return value_checksum([algorithm, problem, settings, versions])[:24]
-
-
-@cache
-def _version(library: str) -> str | None:
-    try:
-        return version(library)
-    except PackageNotFoundError:
-        return None

@@ -1,4 +1,8 @@
-"""From the observer's log to dependencies. What the observed code wrote itself is no input."""
+"""Turns the observer's log into dependencies.
+
+The hard part is to tell inputs from outputs: a file that the observed code or one of its programs
+has written is not an input, even if it is read afterwards.
+"""
 
 import json
 import math
@@ -22,7 +26,7 @@ _STATELESS_PACKAGES = {"numpy", "numba", "llvmlite", "scipy", "pydantic", "pydan
 
 class Observations:
     def __init__(self, logs: Iterable[Path], present: Present, just_ended: bool = True) -> None:
-        """Unless the code has `just_ended`, a later change to a file says nothing about it."""
+        """If the code has `just_ended`, the files' present state shows what its programs wrote."""
         self._present = present
         self._events: dict[str, list[list[Any]]] = defaultdict(list)
         self._written: set[Path] = set()
@@ -37,9 +41,9 @@ class Observations:
                 self._created.update([] if details[1] else [Path(details[0])])
             elif kind in ("read", "named"):
                 name, state, written_at, look = details
-                # A second read is left out, as it may follow an edit during the run.
-                is_answer = written_at >= started and (kind == "named" or look == 1)
-                self._written.update([Path(name)] * (is_answer and state != states.FOLDER))
+                # A second read does not count, as the user may have edited the file in between.
+                is_output = written_at >= started and (kind == "named" or look == 1)
+                self._written.update([Path(name)] * (is_output and state != states.FOLDER))
         self._written.update(self._rewritten_by_programs(just_ended))
         self._programs_just_ran = just_ended and started < math.inf
         if self._programs_just_ran:
@@ -55,17 +59,17 @@ class Observations:
 
     @property
     def may_hide_state(self) -> bool:
-        """Whether it used code that may remember something where it cannot be seen."""
+        """Whether the code used a library that may keep state which herdlab cannot inspect."""
         packages = {name for name, _ in self._events["package"]}
         return bool(packages - _STATELESS_PACKAGES or self._events["library"])
 
     def products(self) -> set[str]:
-        """The paths that it created and that are still there, without their contents."""
+        """The files and the outermost folders that the code created, if they still exist."""
         outermost = (path for path in self._created if self._created.isdisjoint(path.parents))
         return {self._name(path) for path in outermost if path.exists()}
 
     def updated(self) -> set[str]:
-        """The files that it has read and then rewritten, as a memo of its evaluations would be."""
+        """The files that the code read and then rewrote, such as a cache of its evaluations."""
         rewritten = {Path(name) for name, existed in self._events["wrote"] if existed}
         return {
             self._name(path)
@@ -75,7 +79,7 @@ class Observations:
         }
 
     def dependencies(self) -> Dependencies:
-        """Each with the state that was seen first, so that an edit during the run shows."""
+        """Each has the state that was seen first, so that an edit during the run is noticed."""
         found: Dependencies = {}
         for name, state in self._candidates():
             found.setdefault(name, state)
@@ -110,7 +114,7 @@ class Observations:
         return str(path.relative_to(self._present.project) if inside else path)
 
     def _rewritten_by_programs(self, just_ended: bool) -> Iterator[Path]:
-        """A command names outputs too. Unlike an edited input, they change each time it runs."""
+        """A command names its outputs too. Unlike an edited input, they change at every call."""
         for kind, fewest in ("named", 2), ("read", 3):
             times = defaultdict(list)
             for name, _, written_at, _ in self._events[kind]:
@@ -141,7 +145,7 @@ def _events(logs: Iterable[Path]) -> Iterator[list[Any]]:
 def _package_dependencies(name: str, file: Path) -> list[str]:
     site = next(folder for folder in file.resolve().parents if folder.name in SITE_FOLDERS)
     if site not in {Path(entry).resolve() for entry in sys.path}:
-        return [f"folder:{site}/*.dist-info"]  # another Python's: the names hold the versions
+        return [f"folder:{site}/*.dist-info"]  # of another Python; these names hold versions
     if name in _distributions():
         return [f"package:{package}" for package in _distributions()[name]]
     return [f"file:{path}" for path in [file, *(site / name).rglob("*.py")]]

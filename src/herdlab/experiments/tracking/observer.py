@@ -1,6 +1,15 @@
 """Watches a Python process, and logs the files, programs, packages and variables that it uses.
 
-A line of the log is a JSON list that starts with the kind of event; `observations.py` reads it.
+A line of the log is a JSON list that starts with the kind of event, and `observations.py` reads it:
+
+    read, named     a file that was read, or that a command names; then its state, the time of its
+                    last write, and whether this is the first or the second look at it
+    opened, wrote   a file that Python opened for reading, or that it wrote, made or removed
+    listed          a folder's listing
+    started         the time at which the first program was started
+    package, missing, library, variable
+                    an installed package, a module that was not found, compiled code, a variable
+
 This module uses the standard library only: `startup/` loads it into every Python that is started.
 """
 
@@ -61,7 +70,7 @@ def start() -> None:
 
 
 class Caller:
-    """Who asks: the frames between an event and the nearest code of the user's."""
+    """Who caused an event, judged by the stack up to the nearest frame of the user's code."""
 
     def __init__(self) -> None:
         self.libraries: set[str] = set()
@@ -79,6 +88,7 @@ class Caller:
 
     @property
     def for_user(self) -> bool:
+        """The user's code did it, or a library did it on that code's behalf."""
         return self.is_user and not self.imports_library
 
     @property
@@ -87,9 +97,12 @@ class Caller:
 
 
 class Observer:
+    """Each method that is named for an event decides whether it matters, and logs it if so."""
+
     def __init__(self, log: str, project: str, ignored: list[str]) -> None:
         self.log, self.project = log, Path(project)
-        self.ignored = [*ignored, "/proc", "/sys", "/dev", sys.pycache_prefix or "/dev"]
+        system = ["/proc", "/sys", "/dev", *filter(None, [sys.pycache_prefix])]
+        self.ignored = tuple(f"{Path(folder)}/" for folder in [*ignored, *system])
         self.seen: Counter[tuple[str, str]] = Counter()
         self.patterns: dict[Path, str] = {}  # of the globs that are about to list these folders
         self.first_read: dict[Path, int] = {}  # how many programs had been started by then
@@ -104,14 +117,15 @@ class Observer:
         return self.seen[kind, str(name)] == 1
 
     def is_data(self, path: Path) -> bool:
-        """Neither installed software, nor the system's, nor the workflow's own."""
-        hidden = any(map(path.is_relative_to, self.ignored)) or "__pycache__" in path.parts
+        """Whether the path belongs neither to installed software, the system nor the workflow."""
+        hidden = "__pycache__" in path.parts or f"{path}/".startswith(self.ignored)
         return not hidden and owner(str(path / "_")) == "user"
 
     def in_project(self, path: Path) -> bool:
         return path.is_relative_to(self.project) and not path.is_relative_to(sys.prefix)
 
     def file(self, kind: str, path: Path, times: int = 1) -> None:
+        """Log the file's state, at most this many times."""
         if self.seen[kind, str(path)] >= times:
             return
         self.seen[kind, str(path)] += 1
@@ -120,7 +134,7 @@ class Observer:
             if not self.seen["wrote", str(path)]:
                 ordinal = self.seen[kind, str(path)]
                 self.note(kind, str(path), states.of_file(path), states.written_at(path), ordinal)
-            if path.is_symlink():  # the link may be the run's own, but not the file behind it
+            if path.is_symlink():  # even if the run made the link, its target is an input
                 self.file(kind, path.resolve(), times)
 
     def opened(self, name: Any, mode: str | None, flags: int) -> None:
@@ -128,9 +142,12 @@ class Observer:
             return
         if flags & _WRITING:
             return self.wrote(name)
-        # Opened for both, it is an output only if it changes, like a file that a command names.
-        kind, path = "named" if flags & os.O_RDWR else "read", _absolute(name)
-        # A program's answer may be left over from before, so a second look follows a program.
+        if not self.is_data(path := _absolute(name)):
+            return
+        # A file that is opened for reading and writing counts as an output only if it changes,
+        # like one that a command names.
+        kind = "named" if flags & os.O_RDWR else "read"
+        # The file may be a program's output from an earlier run, so look again after a program.
         again = kind == "read" and self.first_read.get(path, math.inf) < self.seen["started", ""]
         is_due = self.seen[kind, str(path)] < 1 + again or not self.seen["opened", str(path)]
         if is_due and (self.in_project(path) or Caller().for_user):
@@ -146,7 +163,9 @@ class Observer:
 
     def probed(self, name: Any) -> None:
         """Whether a file exists, or its size, can decide a value too."""
-        path, caller = _absolute(name), Caller()
+        if not self.is_data(path := _absolute(name)):
+            return
+        caller = Caller()
         asks = caller.directly_user or (caller.for_user and self.in_project(path))
         if asks and not caller.seeks_modules:
             self.file("read", path)
@@ -168,7 +187,7 @@ class Observer:
             self.note("listed", str(pattern), states.of_listing(pattern))
 
     def started(self, parts: list[Any], folder: Any = None) -> None:
-        """What a program does cannot be seen, but its command names it, and often its files."""
+        """Python cannot watch a program, but its command names it, and often its files."""
         if not Caller().for_user:
             return
         if self.is_new("started", ""):
@@ -190,7 +209,7 @@ class Observer:
             self.variable(name)
 
     def ended(self) -> None:
-        """Look again at what commands have named, so that a later edit is not taken for output."""
+        """Log the final state of the files that commands named, so that later edits show."""
         if not has_children():
             for name in [name for kind, name in self.seen if kind == "named"]:
                 if not self.seen["opened", name]:
@@ -208,19 +227,19 @@ class Observer:
             if not file.endswith(".py"):
                 self.note("library")
         elif name not in ("python", "herdlab") and not self.seen["package", name]:
-            # What these two import for their own work decides no value.
+            # What numba and pydantic import for their own work cannot affect a result.
             for_compiler = Caller().libraries & {"numba", "pydantic"}
             if not for_compiler and self.is_new("package", name):
                 self.note("package", name, file)
 
     def asked_for_module(self, name: str, namespace: dict[str, Any]) -> None:
-        """An import statement, which opens no file if the module is already there."""
+        """An import statement. It opens no file if the module has been imported before."""
         module = sys.modules.get(name.partition(".")[0])
         if owner(str(namespace.get("__file__", "<"))) == "user" and module:
             self.imported(vars(module).get("__file__") or "<")
 
     def sought_module(self, name: str, folders: Sequence[str] | None) -> None:
-        """A module that is missing, or that a nearer file could replace."""
+        """Log where Python looks for a module, since a new file there would change the import."""
         if Caller().directly_user:
             for folder in sys.path if folders is None else folders:
                 stem = _absolute(folder) / name.rpartition(".")[2]
@@ -232,18 +251,16 @@ class Observer:
     def read_variable(self, name: str) -> None:
         if name in self.copied:
             self.copied.remove(name)
-        elif not self.seen["variable", name]:
-            caller = Caller()
-            if caller.directly_user and _asks_for_variable():
-                self.variable(name)
+        elif not self.seen["variable", name] and _user_asks_for_variable():
+            self.variable(name)
 
     def variable(self, name: str) -> None:
         if self.is_new("variable", name):
             self.note("variable", name, states.of_variable(os.environ.get(name)))
 
 
-def _asks_for_variable() -> bool:
-    """Not when the standard library looks up PATH or TMPDIR for its own work."""
+def _user_asks_for_variable() -> bool:
+    """False when a library looks up a variable, such as PATH or TMPDIR, for its own work."""
     frame: Any = sys._getframe()
     while frame.f_globals.get("__name__") in (__name__, "os", "collections.abc"):
         if frame.f_code.co_name == "get_exec_path":
@@ -293,6 +310,7 @@ def _tell(method: Callable[..., None], *arguments: Any) -> None:
 
 
 def _before(holder: Any, name: str, listener: Callable[..., None]) -> Callable[..., Any]:
+    """Replace a function by one that calls the listener first."""
     usual = getattr(holder, name)
 
     @wraps(usual)

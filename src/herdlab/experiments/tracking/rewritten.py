@@ -1,7 +1,7 @@
-"""Files that runs read and then rewrite, such as a simulator's settings or a memo.
+"""Files that runs read and then rewrite, such as a simulator's settings or a cache of values.
 
-Their bytes change all the time, so runs depend instead on how often someone else has edited them.
-An edit shows as a difference from the way that the last workflow left the file.
+Their bytes change all the time, so runs depend instead on how often the user has edited them. An
+edit is noticed when the file differs from the state in which the last workflow left it.
 """
 
 import json
@@ -18,7 +18,7 @@ FILE = Path("results/.store/rewritten.json")
 
 
 def edits(project: Path, name: str) -> int:
-    """Deleting the file is no edit: the runs' results do not change when a log of theirs goes."""
+    """Deleting the file does not count, since results do not change when a cache is cleared."""
     entry = _entries(project).get(name, {"edits": 0})
     edited = "left" in entry and states.of_file(project / name) not in (None, entry["left"])
     return int(entry["edits"] + edited)

@@ -30,7 +30,7 @@ def _checksum(path: Path, *version: int) -> str:
 
 
 def changed_at(path: Path) -> int:
-    """Unlike the modification time, this cannot be set, by an unpacked archive for instance."""
+    """The time of the last change. Unlike the modification time, no archive or copy can set it."""
     try:
         return path.stat().st_ctime_ns
     except OSError:
@@ -38,7 +38,7 @@ def changed_at(path: Path) -> int:
 
 
 def written_at(path: Path) -> int:
-    """Unlike `changed_at`, this stays when only the permissions change."""
+    """The time of the last write. Unlike `changed_at`, it stays when only permissions change."""
     try:
         status = path.stat()
     except OSError:

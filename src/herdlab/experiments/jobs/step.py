@@ -1,0 +1,45 @@
+"""A job that comes after the runs: collecting them, exporting tables, or making a page."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Step:
+    """herdlab judges by contents whether a step is current, and Snakemake is then told.
+
+    Snakemake's `params` trigger could compare a checksum too. But it stays silent when
+    .snakemake/ has no record of the output, as in a copied project or after a failed job, and it
+    cannot hold what a job turns out to read. So each step takes its instructions as an input file.
+    That file is written anew by each command, and is marked `ancient` if the step is current.
+    """
+
+    rule: str
+    name: str
+    inputs: list[str]
+    outputs: list[str]
+    instructions: dict[str, Any]
+    is_current: bool
+
+    def write_instructions(self, folder: Path) -> str:
+        # Snakemake lists a folder only once, so each file needs a folder of its own.
+        file = folder / self.rule / self.name / "instructions.json"
+        if not file.exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(json.dumps(self.instructions))
+            if not self.is_current:
+                _make_older(self.outputs, than=file)
+        return str(file)
+
+
+def _make_older(outputs: list[str], than: Path) -> None:
+    """An output that is dated in the future, by another machine's clock, would count as current."""
+    time = than.stat().st_mtime
+    for output in outputs:
+        with suppress(FileNotFoundError):
+            if os.lstat(output).st_mtime >= time:
+                os.utime(output, (time - 2, time - 2), follow_symlinks=False)
