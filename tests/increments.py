@@ -1,8 +1,6 @@
-"""A walk that holds a problem's increments against its full evaluations."""
+"""A walk that compares a problem's increments with its full evaluations."""
 
 import numpy as np
-
-from herdlab.core.objective import Link
 
 
 def point(rng, n):
@@ -15,17 +13,17 @@ def point(rng, n):
 
 
 def assert_increments_are_exact(problem, rng):
-    link, x = Link(problem), problem.checked(point(rng, problem.n))
-    link.link_flips()
-    assert link.start(x) == problem(x)
+    handle, x = problem.new_handle(), problem.checked(point(rng, problem.n))
+    handle.compile_flips()
+    assert handle.start(x) == problem(x)
     for _ in range(60):
         edges = np.flatnonzero(np.diff(x, prepend=1, append=0)).clip(0, problem.n - 1)
         i = int(rng.choice(edges[[0, -1]]) if rng.random() < 0.3 else rng.integers(problem.n))
         i = max(i - int(rng.integers(2)), 0)
         flipped = x.copy()
         flipped[i] ^= 1
-        link.evaluate(problem.checked(point(rng, problem.n)))  # must not disturb the walk
-        assert link.try_flip(x, i) == problem(flipped)
+        handle.evaluate(problem.checked(point(rng, problem.n)))  # must not disturb the walk
+        assert handle.try_flip(x, i) == problem(flipped)
         if rng.random() < 0.5:
-            link.commit(x, i)
+            handle.commit(x, i)
             assert (x == flipped).all()

@@ -3,11 +3,13 @@
 from importlib import import_module
 from typing import Any
 
+from herdlab.core.garbage import collection_paused
+
 _HOMES = {
     "problem": "catalog",
     "optimize": "run",
     "search": "ask_tell",
-    "check": "core.increments",
+    "check": "checking",
     "Result": "result",
     "herd": "algorithms.parts.herds",
     "load": "experiments.storage.results",
@@ -27,7 +29,8 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'herdlab' has no attribute {name!r}")
-    globals()[name] = value = getattr(import_module(f"herdlab.{_HOMES[name]}"), name)
+    with collection_paused():
+        globals()[name] = value = getattr(import_module(f"herdlab.{_HOMES[name]}"), name)
     return value
 
 

@@ -1,7 +1,7 @@
 """Ask and tell: a run whose points the caller evaluates.
 
-The algorithm runs on a thread of its own, in turns with the caller, so that it needs no second
-form. Its source of values hands each generation over, and waits.
+The algorithm runs unchanged on a thread of its own, and takes turns with the caller. Its backend
+hands each generation's points to the caller, and waits for their values.
 """
 
 import math
@@ -17,24 +17,27 @@ from typing import Any, Self
 import numpy as np
 
 from herdlab import catalog
-from herdlab.calling.sources import Outcome, Source
+from herdlab.calling.backends import Backend, Outcome
 from herdlab.core.component import Algorithm
 from herdlab.core.function import NotANumber, number
 from herdlab.core.parameters import ParameterError
-from herdlab.core.seeding import preserved, python_generators
 from herdlab.result import Result
 from herdlab.run import prepare
 from herdlab.running import Run
+from herdlab.users.seeding import preserved, python_generators
 
-ABOUT_THE_PROBLEM = "n", "bounds", "maximize", "variables"
+PROBLEM_KEYS = "n", "bounds", "maximize", "variables"
 
 
 class _Abandoned(BaseException):
-    """Unwinds the algorithm of a search that is closed."""
+    """Raised in the run's thread to end it, when its search is closed."""
 
 
-class _Turns(Source):
-    """Passes control between the caller and the run's thread. It holds no reference to `Search`."""
+class _Turns(Backend):
+    """Passes control between the caller and the run's thread.
+
+    It must not refer to its `Search`, or dropping that would not end the thread.
+    """
 
     batch_size = 16
 
@@ -44,7 +47,8 @@ class _Turns(Source):
         self._to_caller: SimpleQueue[np.ndarray | Result | BaseException] = SimpleQueue()
 
     def begin(self, run: Run) -> None:
-        # A user's algorithm may draw from the global generators, and so may the caller.
+        # A user's algorithm and the caller may both draw from the global generators, so each
+        # keeps its own states of them.
         self._generators = [] if run.algorithm.built_in else python_generators()
         self._states = [generator.get_state() for generator in self._generators]
         self._thread = threading.Thread(target=self._work, args=[run], daemon=True)
@@ -54,6 +58,7 @@ class _Turns(Source):
         self.take_turn(lambda: self._to_run.put(values))
 
     def take_turn(self, resume: Callable[[], None] = lambda: None) -> None:
+        """Let the run go on, and wait for its next points, its result or its error."""
         with preserved(self._generators):
             for generator, state in zip(self._generators, self._states, strict=True):
                 generator.set_state(state)
@@ -174,20 +179,20 @@ def search(
     those of `optimize`.
     """
     if not isinstance(algorithm, Algorithm):
-        for key in {*ABOUT_THE_PROBLEM} & {*catalog.algorithm_class(algorithm).model_fields}:
+        for key in {*PROBLEM_KEYS} & {*catalog.algorithm_class(algorithm).model_fields}:
             if key in parameters:
                 raise ParameterError(f"{key} is the algorithm's too: pass an instance of it", key)
     if "workers" in parameters:
         raise ParameterError("a search has no workers: you evaluate its points", "workers")
-    about = {key: parameters.pop(key) for key in ABOUT_THE_PROBLEM if key in parameters}
-    problem = catalog.problem(_told, noisy=bool(noisy), **about)
+    about = {key: parameters.pop(key) for key in PROBLEM_KEYS if key in parameters}
+    problem = catalog.problem(_never_called, noisy=bool(noisy), **about)
     turns = _Turns()
     # None of the caller's code runs within the run, so there is nothing of it to seed.
     run = prepare(
-        replace(problem, built_in=True), algorithm, seed, journal, parameters, source=turns
+        replace(problem, built_in=True), algorithm, seed, journal, parameters, backend=turns
     )
     return Search(run, turns)
 
 
-def _told(*_: Any, **__: Any) -> float:
+def _never_called(*_: Any, **__: Any) -> float:
     raise NotImplementedError("the values of a search come from tell")

@@ -1,4 +1,4 @@
-"""Problems and algorithms by name: a file of `problems/` or `algorithms/`, or `file.py:thing`."""
+"""Problems and algorithms by name: a file of `problems/` or `algorithms/`, or `file.py:name`."""
 
 import inspect
 import pkgutil
@@ -12,9 +12,10 @@ from herdlab import algorithms, problems
 from herdlab.core.component import Algorithm, Component, Problem
 from herdlab.core.objective import Objective
 from herdlab.core.parameters import ParameterError, suggestion
-from herdlab.core.seeding import seeded
-from herdlab.core.user_files import is_reference, load_reference
 from herdlab.problems.parts.function import Function
+from herdlab.settings import PROBLEM_SETTINGS, RUN_KEYS, refuse_clashes
+from herdlab.users.files import is_reference, load_reference
+from herdlab.users.seeding import seeded
 
 Base = TypeVar("Base", bound=Component)
 FOLDERS = {Problem: problems, Algorithm: algorithms}
@@ -40,7 +41,8 @@ def _is_subclass(thing: Any, base: type) -> bool:
     return inspect.isclass(thing) and issubclass(thing, base) and not inspect.isabstract(thing)
 
 
-def _find(base: type[Component], what: Any) -> Any:
+def find(base: type[Component], what: Any) -> Any:
+    """The class or function that a name stands for. Anything but a name stands for itself."""
     if not isinstance(what, str):
         return what
     return load_reference(what) if is_reference(what) else built_in(base, what.lower())
@@ -48,8 +50,9 @@ def _find(base: type[Component], what: Any) -> Any:
 
 def define_problem(what: str | Callable[..., Any], /, **parameters: Any) -> Problem:
     """Validate a problem's parameters, without reading or generating its instance."""
-    found = _find(Problem, what)
+    found = find(Problem, what)
     if _is_subclass(found, Problem):
+        refuse_clashes(found, PROBLEM_SETTINGS)
         return found.parse(**parameters)
     if not callable(found) or inspect.isclass(found):
         raise ParameterError(f"{what!r} is neither a function nor a complete Problem", "name")
@@ -57,9 +60,10 @@ def define_problem(what: str | Callable[..., Any], /, **parameters: Any) -> Prob
 
 
 def algorithm_class(what: str | type[Algorithm]) -> type[Algorithm]:
-    found = _find(Algorithm, what)
+    found = find(Algorithm, what)
     if not _is_subclass(found, Algorithm):
         raise ParameterError(f"{what!r} is no herdlab.Algorithm class with a search method", "name")
+    refuse_clashes(found, RUN_KEYS)
     return found
 
 

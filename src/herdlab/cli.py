@@ -1,4 +1,4 @@
-"""The `herdlab` command. Each subcommand imports what it needs, so that `--help` is instant."""
+"""The `herdlab` command. Each subcommand imports what it needs, so that it starts quickly."""
 
 import argparse
 import gc
@@ -6,12 +6,16 @@ import json
 import os
 import sys
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-RUN_USAGE = """\
+from herdlab.core.garbage import collection_paused
+from herdlab.settings import RUN_KEYS, RUN_OPTIONS, Settings
+
+DEFAULT_BUDGET = 200_000
+RUN_USAGE = f"""\
+Without --generations or --seconds, the budget is {DEFAULT_BUDGET} by default.
+
 examples:
   herdlab run labs hea --budget 200000 -p n=64 -a herding=max
   herdlab run maxsat annealing --budget 100000 -p path=instance.cnf --json
@@ -34,7 +38,7 @@ def parser() -> argparse.ArgumentParser:
     )
     run.set_defaults(command=run_once)
     for flag, what in ("-p", "problem"), ("-a", "algorithm"):
-        run.add_argument(what, help="a name from `herdlab list`, or file.py:name")
+        run.add_argument(what, help="A name from `herdlab list`, or file.py:name.")
         run.add_argument(
             flag,
             dest=f"{what}_parameters",
@@ -42,22 +46,15 @@ def parser() -> argparse.ArgumentParser:
             nargs="+",
             action="extend",
             default=[],
-            help=f"the {what}'s parameters, with values as in an experiment file",
+            help=f"The {what}'s parameters, with values as in an experiment file.",
         )
-    run.add_argument("--seed", type=int, default=0, help="default: 0")
-    run.add_argument("--budget", help="limit on evaluations; 200000 if there is no other limit")
-    run.add_argument("--generations", help="limit on generations after the initial one")
-    run.add_argument("--seconds", help="limit on wall time, not counting compilation")
-    run.add_argument("--start", help="the first point: a list, bits, or '{name: value}'")
-    run.add_argument("--on-failure", help="stop (the default), or worst to go on")
-    run.add_argument("--workers", type=int, help="processes that share a generation")
-    run.add_argument("--journal", help="a file of the evaluations; the same command resumes")
-    run.add_argument("--target", help="stop at a value this good: a number, or optimum")
-    run.add_argument("--mask", action="store_const", const="true", help="move the optimum")
-    run.add_argument("--noise", help="a deviation, or '{sd: 1, span: 5}'")
-    run.add_argument("--encoding", help="gray or binary, or '{name: gray, bits: 16}'")
-    run.add_argument("--record", help="a probe, whose snapshots --json shows")
-    run.add_argument("--json", action="store_true", help="print the whole result as JSON")
+    for key, field in Settings.model_fields.items():
+        switch: Any = {"action": "store_const", "const": "true"} if field.annotation is bool else {}
+        run.add_argument(f"--{key.replace('_', '-')}", help=field.description, **switch)
+    run.add_argument("--seed", type=int, default=0, help="The run's seed; 0 by default.")
+    run.add_argument("--workers", type=int, help="Processes that share a generation.")
+    run.add_argument("--journal", help="A file of the evaluations; the same command resumes.")
+    run.add_argument("--json", action="store_true", help="Print the whole result as JSON.")
 
     listing = commands.add_parser("list", help="show algorithms and problems, with parameters")
     listing.set_defaults(command=list_components)
@@ -92,36 +89,27 @@ def _parameters(pairs: list[str]) -> dict[str, Any]:
     return parameters
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Imports make many objects and no garbage, so the collector need never search them."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
 def run_once(options: argparse.Namespace) -> None:
-    with _uncollected():
+    with collection_paused():
         from tqdm import tqdm
 
         from herdlab.catalog import problem
-        from herdlab.run import Settings, optimize
+        from herdlab.run import optimize
+
+        gc.freeze()  # what the imports made lives to the end, so the collector may skip it
 
     given = {key: getattr(options, key) for key in Settings.model_fields}
     pairs = [f"{key}={text}" for key, text in given.items() if text is not None]
     parameters = _parameters(pairs + options.algorithm_parameters)
     for key in parameters:
-        if key in ("seed", "workers", "journal", "progress", "problem", "algorithm"):
-            remedy = f": use --{key}" if key in ("seed", "workers", "journal") else ""
+        if key in RUN_KEYS and key not in Settings.model_fields:
+            remedy = f": use --{key}" if key in RUN_OPTIONS else ""
             raise ValueError(f"{key} is no parameter of the algorithm{remedy}")
     if not {"generations", "seconds"} & set(parameters):
-        parameters.setdefault("budget", 200_000)
+        parameters.setdefault("budget", DEFAULT_BUDGET)
     budget = Settings.parse(budget=parameters.get("budget")).budget
     objective = problem(options.problem, **_parameters(options.problem_parameters))
-    how = {"seed": options.seed, "workers": options.workers, "journal": options.journal}
+    how = {key: getattr(options, key) for key in RUN_OPTIONS}
     bar = tqdm(total=budget, unit=" evaluations", unit_scale=True, leave=False, disable=None)
 
     def show(evaluations: int, value: float) -> None:
@@ -180,7 +168,7 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except ValueError as error:
-        from herdlab.core.user_files import raised_by_user
+        from herdlab.users.files import raised_by_user
 
         if raised_by_user(error) or error.__cause__:  # a worker's traceback is the cause
             raise

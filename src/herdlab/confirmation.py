@@ -1,6 +1,6 @@
 """The end of a run: the reported value comes from evaluations that did not choose the point.
 
-The best of many samples is biased, if they are noisy, and increments may have drifted.
+Under noise, the best of many samples is biased. A value from increments may have drifted.
 """
 
 import math
@@ -10,11 +10,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from herdlab.core.increments import ROUNDING, differ
+from herdlab.checking import ROUNDING, differ
 from herdlab.core.objective import Objective
 from herdlab.result import Result
 
-FRESH_SHARE, MOST_FRESH = 0.05, 1000  # of a noisy function's evaluations
+# A noisy function's reported point gets this share of the evaluations, up to this many.
+FRESH_SHARE, MOST_FRESH = 0.05, 1000
 
 
 def fresh_samples(problem: Objective, evaluations: int) -> int:
@@ -25,13 +26,14 @@ def fresh_samples(problem: Objective, evaluations: int) -> int:
 
 
 def with_full_value(result: Result, value: float, problem: Objective) -> Result:
-    """For a result whose value came from increments."""
+    """Replace a value that came from increments by the full evaluation, which must agree."""
     if value != result.value and differ(value, result.value, result.trace[:, 1]):
         raise ValueError(f"the problem's try_flip gave {result.value}, but evaluate {value}")
     return _rounded_to(value, result, problem)
 
 
 def with_samples(result: Result, samples: list[float], problem: Objective) -> Result:
+    """Report the mean of fresh samples, and warn if they show undeclared noise."""
     if not samples:
         return result
     if not problem.noisy:
@@ -58,7 +60,7 @@ def _rounded_to(value: float, result: Result, problem: Objective) -> Result:
     if value == result.value:
         return result
     trace, sense = result.trace, 1 if problem.maximize else -1
-    first = len(trace) - 1  # of the last rows, which rounding alone sets apart
+    first = len(trace) - 1  # the first of the last rows that differ only by rounding
     while first and 0 <= sense * (trace[first - 1, 1] - value) <= abs(value - result.value):
         first -= 1
     return replace(result, value=value, trace=np.vstack([trace[:first], [trace[first, 0], value]]))

@@ -11,9 +11,9 @@ from pydantic.fields import FieldInfo
 from herdlab import catalog
 from herdlab.core.component import Algorithm, Problem
 from herdlab.core.parameters import Parameters, suggestion
-from herdlab.core.user_files import is_reference, load_reference
 from herdlab.problems.parts.function import Function
 from herdlab.run import Settings
+from herdlab.users.files import is_reference, load_reference
 
 LIMITS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
 LARGEST_SHOWN = 1e9  # larger limits only keep numbers from overflowing, so they are not listed

@@ -13,9 +13,9 @@ from herdlab.core.objective import Objective
 from herdlab.core.parameters import ParameterError, refuse_unknown
 from herdlab.result import Result
 from herdlab.running import Run
-from herdlab.settings import Noise, Optimum, Settings, check
+from herdlab.settings import RUN_OPTIONS, Settings, check
 
-__all__ = ["Noise", "Optimum", "Result", "Settings", "check", "optimize", "prepare", "run"]
+__all__ = ["Result", "Settings", "check", "optimize", "prepare", "run"]
 
 MOST_WORKERS = 1024
 
@@ -31,7 +31,10 @@ def run(
     journal: Path | None = None,
     only_if_slow: bool = False,
 ) -> Result:
-    """With `only_if_slow`, the journal is kept only for a function whose calls outweigh it."""
+    """Like `optimize`, for arguments that are validated already.
+
+    With `only_if_slow`, the journal is kept only if the function is slow enough to be worth it.
+    """
     options = progress, workers, journal, only_if_slow
     return Run(objective, algorithm, settings, seed, *options).complete()
 
@@ -48,11 +51,11 @@ def optimize(
 ) -> Result:
     """Run `algorithm` on `problem`.
 
-    `parameters` are the algorithm's, and the run's: budget, generations, seconds, target, start,
-    on_failure, mask, noise, encoding and record. `progress(evaluations, value)` is called some
-    fifty times a second. `workers` is a number of processes, or an executor. With `journal`, a
-    file, the same call continues a run that was cut short. An exception that ends the run has the
-    best so far as its `result`.
+    `parameters` are the algorithm's own and the run's settings, such as budget, seconds or target;
+    `herdlab list` shows them all. `progress(evaluations, value)` is called about fifty times a
+    second. `workers` is a number of processes, or an executor. With `journal`, a file, the same
+    call continues a run that was cut short. An exception that ends the run has the best so far as
+    its `result`.
     """
     counted = isinstance(workers, Integral) and not isinstance(workers, bool)
     if not (1 <= workers <= MOST_WORKERS if counted else isinstance(workers, Executor | None)):  # type: ignore[operator]
@@ -73,15 +76,15 @@ def prepare(
     parameters: dict[str, Any],
     **options: Any,
 ) -> Run:
-    """A run from arguments as users give them."""
+    """Validate the arguments as users give them, and return the run, not yet started."""
     if not isinstance(problem, Objective):
         raise ParameterError(f"problem should come from herdlab.problem(...), not be {problem!r}")
     if not isinstance(seed, Integral) or seed < 0:
         raise ParameterError(f"seed={seed!r}: should be a whole number from 0", "seed")
     if not isinstance(journal, str | os.PathLike | None) or journal == "":
         raise ParameterError(f"journal={journal!r}: should be the name of a file", "journal")
-    model = type(algorithm) if isinstance(algorithm, Algorithm) else algorithm_class(algorithm)
-    known = [*model.model_fields, *Settings.model_fields, "seed", "workers", "journal"]
+    model = algorithm_class(type(algorithm) if isinstance(algorithm, Algorithm) else algorithm)
+    known = [*model.model_fields, *Settings.model_fields, *RUN_OPTIONS]
     refuse_unknown(parameters, known)
     settings = {key: value for key, value in parameters.items() if key in Settings.model_fields}
     own = {key: value for key, value in parameters.items() if key not in settings}

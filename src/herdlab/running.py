@@ -10,32 +10,34 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba.core import event
 
+from herdlab.calling.backends import Backend, InProcess
 from herdlab.calling.dispatch import Dispatcher
 from herdlab.calling.fingerprint import digest
 from herdlab.calling.journal import Journal
-from herdlab.calling.sources import InProcess, Source
+from herdlab.checking import check_quickly
 from herdlab.confirmation import fresh_samples, with_full_value, with_samples
-from herdlab.core import increments
 from herdlab.core.clock import Clock, Timer
 from herdlab.core.component import Algorithm
+from herdlab.core.evaluation_cache import with_cache
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.function import UserFunction
 from herdlab.core.limits import UNLIMITED
 from herdlab.core.objective import Objective
 from herdlab.core.parameters import ParameterError
-from herdlab.core.seeding import seeded
 from herdlab.problems.parts.function import as_function
 from herdlab.result import Result
 from herdlab.settings import Settings, check
-from herdlab.transforms.following import followed
+from herdlab.transforms.encoding import encoded
 from herdlab.transforms.mask import masked
 from herdlab.transforms.shift import shifted
+from herdlab.users.seeding import seeded
 
 
 @dataclass(eq=False)
 class Run:
+    """One algorithm on one problem, from one seed. `complete` carries it out."""
+
     problem: Objective
     algorithm: Algorithm
     settings: Settings
@@ -43,8 +45,8 @@ class Run:
     progress: Callable[[int, float], None] | None = None
     workers: int | Executor | None = None
     journal: Path | None = None
-    only_if_slow: bool = False  # keep the journal only for a function whose calls outweigh it
-    source: Source | None = None  # of the values, in place of the problem's function
+    only_if_slow: bool = False  # keep the journal only if the function is slow
+    backend: Backend | None = None  # gives the values, in place of the problem's function
 
     def __post_init__(self) -> None:
         check(self.problem.kind, self.algorithm, self.settings)
@@ -59,13 +61,13 @@ class Run:
         self._dispatcher: Dispatcher | None = None
 
     def complete(self) -> Result:
-        """Whatever exception ends the run early carries the best so far, as `result`."""
+        """Make the run. Any exception that ends it early carries the best so far, as `result`."""
         try:
             with ExitStack() as stack:
                 if not (self.problem.built_in and self.algorithm.built_in):
                     stack.enter_context(seeded(self.seed))
                 evaluator = self._set_up(stack)
-                evaluator.conduct(self.algorithm.search, not self.algorithm.scores_start)
+                evaluator.run_search(self.algorithm.search, not self.algorithm.scores_start)
                 return self._confirmed(evaluator)
         except BaseException as error:
             with suppress(AttributeError):  # an exception may be frozen
@@ -102,14 +104,15 @@ class Run:
     def _set_up(self, stack: ExitStack) -> Evaluator:
         settings, problem, clock = self.settings, self.problem, Clock()
         if settings.seconds or self.journal:
-            stack.enter_context(event.install_listener("numba:compiler_lock", clock))
+            stack.enter_context(clock.without_compilation())
         averaged = problem.noisy and settings.noise and settings.noise.span > 1
         journaled = self.journal and (problem.function or not self.only_if_slow)
+        # Workers, journals and averaging all act on calls of a Python function.
         if not problem.function and (self._parallel or journaled or averaged):
             problem = as_function(problem)
         inner = problem
         if problem.function:
-            dispatcher = self._dispatcher = Dispatcher(problem, self._source(problem.function))
+            dispatcher = self._dispatcher = Dispatcher(problem, self._backend(problem.function))
             stack.callback(dispatcher.close)
             state = dispatcher.state
             inner = replace(problem, new_state=lambda: state)
@@ -118,40 +121,42 @@ class Run:
         stack.callback(evaluator.close)
         evaluator.shown = problem.shown
         if not (problem.built_in or problem.function or problem.noisy):
-            evaluator.before_flips = partial(increments.check_quickly, problem)
+            evaluator.before_flips = partial(check_quickly, problem)
             if self.algorithm.small_steps and problem.cheap_flips:
                 evaluator.before_flips()
         if problem.function:
-            dispatcher.serve(evaluator, self._searched.decode)
+            dispatcher.connect(evaluator, self._searched.decode)
             if self._parallel or problem.function.vectorized:
                 dispatcher.warn_of_single_points = type(self.algorithm).__name__
             if self.journal:
-                code = None if self.source else problem.function.whole
+                code = None if self.backend else problem.function.with_arguments
                 journal = Journal(self.journal, self._identity(problem), code, problem, clock)
-                dispatcher.keep(journal, self.only_if_slow)
+                dispatcher.use_journal(journal, self.only_if_slow)
         return evaluator
 
-    def _source(self, function: UserFunction) -> Source:
+    def _backend(self, function: UserFunction) -> Backend:
         if self._parallel and self.workers:
             from herdlab.calling.workers import Workers  # here, as loky is slow to import
 
             ahead = not (self.journal or self.settings.seconds)
             return Workers(self.workers, function, self.seed, ahead)
-        return self.source or InProcess(function, self.seed, not self.algorithm.built_in)
+        return self.backend or InProcess(function, self.seed, not self.algorithm.built_in)
 
     def _transformed(self, objective: Objective) -> Objective:
         if self.algorithm.small_steps:
-            objective = followed(objective)
+            objective = with_cache(objective)
         if self.settings.mask:
             objective = (masked if objective.kind == "bits" else shifted)(objective, self.seed)
-        return self.settings.encoding.apply(objective) if self.settings.encoding else objective
+        if encoding := self.settings.encoding:
+            objective = encoded(objective, encoding.name == "gray", encoding.bits)
+        return objective
 
     def _new_evaluator(self, clock: Clock) -> Evaluator:
         settings, searched = self.settings, self._searched
         budget, samples = settings.budget, partial(fresh_samples, self.problem)
-        spared = min(samples(budget), budget - 1) if budget else 0
-        if budget and self.problem.noisy:  # a large share, which schedules should not count on
-            budget, spared = budget - spared, 0
+        reserved = min(samples(budget), budget - 1) if budget else 0
+        if budget and self.problem.noisy:  # a large reserve, which schedules must not plan with
+            budget, reserved = budget - reserved, 0
         return Evaluator(
             searched,
             self.seed,
@@ -162,7 +167,7 @@ class Run:
             progress=self.progress,
             start=None if self._start is None else searched.checked(searched.encode(self._start)),
             timer=Timer(settings.seconds, clock, samples) if settings.seconds else None,
-            spared=spared,
+            reserved=reserved,
             tolerant=settings.on_failure == "worst",
             leaves_box=self.algorithm.leaves_box,
             **(dict(settings.noise) if settings.noise else {}),
@@ -182,14 +187,14 @@ class Run:
             "variables": function.variables,
         }
         plain = str | int | float | None
-        # Other arguments may hold working state. They count as parts of the function.
+        # Other arguments may change as the function works, so they are left to its fingerprint.
         arguments = [*enumerate(function.positional), *function.keywords.items()]
         parts |= {f"args.{key}": value for key, value in arguments if isinstance(value, plain)}
         parts |= dict(self.algorithm) | settings.model_dump(exclude={"record", "on_failure"})
         return {key: v if isinstance(v, plain) else digest(v) for key, v in parts.items()}
 
     def _confirmed(self, evaluator: Evaluator) -> Result:
-        """The search's result, with a value that its choice of the point has not biased."""
+        """The search's result, with its value confirmed by further evaluations where needed."""
         tally, dispatcher = evaluator.tally, self._dispatcher
         if dispatcher:
             dispatcher.end_search()
@@ -206,6 +211,6 @@ class Run:
         samples, result = evaluator.resample(count), self.so_far()
         assert result
         if tally.problem.has_increments() and not problem.noisy:
-            full = samples[0] if samples else evaluator.in_full(tally.best)
+            full = samples[0] if samples else evaluator.full_value(tally.best)
             return with_full_value(result, full, problem)
         return with_samples(result, samples, problem)

@@ -1,21 +1,34 @@
-"""What a run needs besides a problem and an algorithm, and which combinations are refused."""
+"""What a run needs besides a problem and an algorithm, and which combinations are refused.
 
-from collections.abc import Mapping
-from typing import Any, Literal
+`Settings` is the one list of them: `optimize`, `search`, the command and experiment files all
+take their keys from it. This module imports neither NumPy nor numba, so that it loads quickly.
+"""
 
-import numpy as np
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
 from pydantic import Field, field_validator
 
-from herdlab.core.component import Algorithm, Count
-from herdlab.core.limits import UNLIMITED
-from herdlab.core.objective import Kind, Objective
+from herdlab.core.limits import MAX_COUNT, UNLIMITED
 from herdlab.core.parameters import ParameterError, Parameters, suggestion
-from herdlab.transforms.encoding import Encoding
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from herdlab.core.component import Algorithm
+    from herdlab.core.objective import Kind, Objective
 
 
 class Noise(Parameters):
     sd: float = Field(0, ge=0, description="Standard deviation of Gaussian noise to add.")
-    span: Count = Field(1, description="Samples averaged for one candidate.")
+    span: int = Field(1, ge=1, le=MAX_COUNT, description="Samples averaged for one candidate.")
+
+
+class Encoding(Parameters):
+    """Each variable is `bits` bits, most significant first, spanning its bounds evenly."""
+
+    name: Literal["gray", "binary"] = Field("gray", description="The code.")
+    bits: int = Field(16, ge=1, le=52, description="Bits for each variable.")
 
 
 class Optimum(Parameters):
@@ -42,7 +55,9 @@ class Settings(Parameters):
     )
     start: Any = Field(None, description="A point that is evaluated first, and searched from.")
     on_failure: Literal["stop", "worst"] = Field(
-        "stop", description="What an exception, NaN or a non-number does: end the run, or lose."
+        "stop",
+        description="After an exception, NaN or a non-number: `stop` the run, "
+        "or count the point as the `worst` and go on.",
     )
     mask: bool = Field(
         False, description="Move the optimum for each seed: XOR and permute bits, or shift reals."
@@ -81,11 +96,14 @@ class Settings(Parameters):
             return value
         if isinstance(value, Mapping):
             return dict(value)
+        import numpy as np
+
         if np.ndim(value) != 1:
             raise ValueError("should be a list of numbers, a string of bits, or the variables")
         return np.asarray(value, float).tolist()
 
-    def start_point(self, objective: Objective) -> np.ndarray | None:
+    def start_point(self, objective: "Objective") -> "np.ndarray | None":
+        """`start` as a point of `objective`, which must lie within its bounds."""
         if self.start is None:
             return None
         try:
@@ -94,13 +112,13 @@ class Settings(Parameters):
             x = objective.checked(self.start)
             if objective.bounds:
                 low, high = objective.bounds
-                for i in np.flatnonzero((x < low) | (x > high)):
+                for i in ((x < low) | (x > high)).nonzero()[0]:
                     raise ValueError(f"x[{i}] is {x[i]}, outside [{low[i]}, {high[i]}]")
         except ValueError as error:
             raise ParameterError(f"start: {error}", "start") from None
         return x
 
-    def target_value(self, objective: Objective) -> float | None:
+    def target_value(self, objective: "Objective") -> float | None:
         """The number at which a run on `objective` stops."""
         if not isinstance(self.target, Optimum):
             return self.target
@@ -111,7 +129,28 @@ class Settings(Parameters):
         return float(objective.optimum - self.target.tolerance * (1 if objective.maximize else -1))
 
 
-def check(kind: Kind, algorithm: Algorithm, settings: Settings) -> None:
+# In an experiment, these two belong to an algorithm's entry, and the others to a problem's.
+ALGORITHM_SETTINGS = ("encoding", "record")
+PROBLEM_SETTINGS = tuple(key for key in Settings.model_fields if key not in ALGORITHM_SETTINGS)
+# Arguments of a run that are no settings, as all runs of an experiment's cell share their settings.
+RUN_OPTIONS = ("seed", "workers", "journal")
+# All that `optimize` takes besides an algorithm's own parameters.
+RUN_KEYS = ("problem", "algorithm", "progress", *RUN_OPTIONS, *Settings.model_fields)
+
+
+def refuse_clashes(component: Any, keys: Iterable[str]) -> None:
+    """Refuse a class with a parameter that is named like one of the keys given beside it."""
+    parameters = getattr(component, "model_fields", ())
+    for key in keys:
+        if key in parameters:
+            raise ParameterError(
+                f"{component.__name__} cannot have a parameter named {key!r}: herdlab reads that "
+                "key itself, so it would never arrive. Give the parameter another name",
+                "name",
+            )
+
+
+def check(kind: "Kind", algorithm: "Algorithm", settings: Settings) -> None:
     """Refuse a combination that cannot run, and name the remedy."""
     name = type(algorithm).__name__
     if settings.budget is None and settings.generations is None and settings.seconds is None:

@@ -5,6 +5,6 @@ A process pool needs that: it sends a function to its workers as a module's name
 
 import sys
 
-from herdlab.core.user_files import UserFileFinder
+from herdlab.users.files import UserFileFinder
 
 sys.meta_path.insert(0, UserFileFinder())

@@ -8,7 +8,7 @@ import pytest
 
 import herdlab
 from herdlab import catalog
-from herdlab.run import Settings
+from herdlab.settings import Settings
 
 
 def run(search, **options):
@@ -113,17 +113,23 @@ def test_a_point_outside_the_box_is_refused_unless_declared(score, vectorized):
     assert herdlab.optimize(problem, Free, budget=5).value == 6
 
 
-@pytest.mark.parametrize("name", [*Settings.model_fields, "seed", "workers", "journal", "sweep"])
+@pytest.mark.parametrize("name", [*Settings.model_fields, "seed", "workers", "journal"])
 def test_a_parameter_that_the_run_would_swallow_is_refused(name):
-    with pytest.raises(ValueError, match=f"cannot have a parameter named '{name}'"):
-        type("Mine", (herdlab.Algorithm,), {"__annotations__": {name: int}, "__module__": "mine"})
+    members = {"__annotations__": {name: int}, "__module__": "mine", "search": lambda *_: None}
+    mine = type("Mine", (herdlab.Algorithm,), members)
+    for algorithm in mine, mine(**{name: 1}):
+        with pytest.raises(ValueError, match=f"cannot have a parameter named '{name}'"):
+            herdlab.optimize(herdlab.problem("onemax"), algorithm, budget=5)
 
 
 def test_a_problem_cannot_have_a_parameter_named_like_a_setting():
-    with pytest.raises(ValueError, match="cannot have a parameter named 'noise'"):
+    class Mine(herdlab.Problem):
+        noise: float = 0.1
 
-        class Mine(herdlab.Problem):
-            noise: float = 0.1
+        def build(self): ...
+
+    with pytest.raises(ValueError, match="cannot have a parameter named 'noise'"):
+        herdlab.problem(Mine)
 
 
 def test_an_algorithm_may_be_an_instance():

@@ -5,7 +5,7 @@ import numba
 import numpy as np
 import pytest
 
-from herdlab.core.seeding import numba_generators, same_state, wrapped
+from herdlab.users.seeding import numba_generators, same_state, wrapped
 
 OURS = random.Random(), np.random.default_rng()
 OLDER = np.random.RandomState(), np.random.RandomState(np.random.PCG64())

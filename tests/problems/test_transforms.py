@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from twins import Spy
 
 import herdlab
-from herdlab.transforms.encoding import Encoding
-from herdlab.transforms.following import followed
+from herdlab.core.evaluation_cache import with_cache
+from herdlab.transforms.encoding import encoded
 from herdlab.transforms.mask import masked
 from herdlab.transforms.shift import shifted
 
@@ -47,7 +47,7 @@ def test_a_shift_moves_the_optimum_and_keeps_points_in_the_box():
 @pytest.mark.parametrize("name", ["gray", "binary"])
 def test_codes_cover_the_grid_and_gray_neighbours_are_one_bit_apart(name):
     line = herdlab.problem(lambda x: x[0], n=1, bounds=(-3, 60), maximize=True)
-    coded = Encoding(name=name, bits=6).apply(line)
+    coded = encoded(line, name == "gray", 6)
     ordered = sorted(CUBE, key=coded)
     assert [coded(x) for x in ordered] == list(range(-3, 61))
     codes = [int("".join(map(str, x)), 2) for x in ordered]
@@ -70,13 +70,13 @@ def test_coded_and_shifted_solutions_are_reported_as_the_problems_reals(algorith
     ("name", "parameters"),
     [("bqp", {"n": 333}), ("maxsat", {"n": 250}), ("nk", {"n": 256}), ("labs", {"n": 1250})],
 )
-def test_following_gives_the_full_value_near_and_far(name, parameters):
+def test_the_cache_gives_the_full_value_near_and_far(name, parameters):
     problem, rng = herdlab.problem(name, **parameters), np.random.default_rng(0)
-    following, x = followed(problem), np.zeros(problem.n, np.uint8)
-    assert following is not problem
+    cached, x = with_cache(problem), np.zeros(problem.n, np.uint8)
+    assert cached is not problem
     for flips in rng.choice([0, 1, 2, problem.cheap_flips, problem.cheap_flips + 1, 200], 300):
         y = x ^ (rng.permutation(problem.n) < flips)
-        assert following(y) == problem(y)
+        assert cached(y) == problem(y)
         x = y if rng.random() < 0.5 else x
 
 

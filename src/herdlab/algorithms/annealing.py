@@ -62,7 +62,7 @@ class Schedule(Struct):
     acceptances: int
 
 
-@kernel
+@kernel(allocates=False)
 def average_loss(
     tally: Tally, x: np.ndarray, given: bool, wanted: int, schedule: Schedule
 ) -> float:
@@ -80,7 +80,7 @@ def average_loss(
     return total / found if found else 1.0
 
 
-@kernel
+@kernel(allocates=False)
 def anneal(tally: Tally, x: np.ndarray, given: bool, schedule: Schedule) -> None:
     random, accepted = tally.random, 0
     if not given:

@@ -72,7 +72,7 @@ class Schedule(Struct):
     first: int
     size: int
 
-    @kernel
+    @kernel(allocates=False)
     def shrink(self, tally: Tally) -> None:
         done = min(max(tally.evaluations / self.budget, tally.generations / self.generations), 1.0)
         self.size = min(self.size, int(self.first - done * (self.first - SMALLEST) + 0.5))
@@ -86,7 +86,7 @@ class Breeder(Struct):
     pool: np.ndarray
     random: Random
 
-    @kernel
+    @kernel(allocates=False)
     def breed(
         self, trial: np.ndarray, parents: Population, k: int, size: int, f: float, cr: float
     ) -> None:
@@ -110,7 +110,7 @@ class Breeder(Struct):
             crossed = (load(self.pool, j, LANES) < threshold) | (lane_numbers(LANES) == forced - j)
             store(trial, j, where(crossed, mutant, own))
 
-    @kernel
+    @kernel(allocates=False)
     def keep(self, x: np.ndarray, size: int) -> None:
         """Put a beaten parent into the archive, in a random one's place if that is full."""
         full = self.archived == int(ARCHIVE * size)
@@ -118,7 +118,7 @@ class Breeder(Struct):
         self.archived += not full
 
 
-@kernel
+@kernel(allocates=False)
 def evolve(
     tally: Tally,
     parents: Population,

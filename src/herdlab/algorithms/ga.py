@@ -93,7 +93,7 @@ class Rules(Struct):
     reevaluate: bool
 
 
-@kernel
+@kernel(allocates=False)
 def evolve(tally: Tally, population: Population, parents: Population, rules: Rules) -> None:
     random, n, size = tally.random, population.n, population.size
     population.evaluate(tally, 0, size)

@@ -59,7 +59,7 @@ def _spent(populations: list[Population]) -> int:
     return 0
 
 
-@kernel
+@kernel(allocates=False)
 def mix(
     tally: Tally,
     population: Population,

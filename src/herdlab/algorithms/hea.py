@@ -67,7 +67,7 @@ class Hea(Algorithm, Selecting, Variant):
         evolve(evaluator.tally, herd, population, self.selection, learning, closed_form)
 
 
-@kernel
+@kernel(allocates=False)
 def evolve(
     tally: Tally,
     herd: AnyHerd,

@@ -112,7 +112,7 @@ class Schedule(Struct):
     growth: float
 
 
-@kernel
+@kernel(allocates=False)
 def evolve(
     tally: Tally,
     herd: AnyHerd,
@@ -140,7 +140,7 @@ def evolve(
         tally.end_generation()
 
 
-@kernel
+@kernel(allocates=False)
 def try_complement(tally: Tally, x: np.ndarray, score: float) -> None:
     """Replace `x` by its complement, if that is better."""
     complement(x)
@@ -148,7 +148,7 @@ def try_complement(tally: Tally, x: np.ndarray, score: float) -> None:
         complement(x)
 
 
-@kernel
+@kernel(allocates=False)
 def complement(x: np.ndarray) -> None:
     for i in range(len(x)):
         x[i] ^= 1

@@ -28,7 +28,7 @@ class LocalSearch(Algorithm):
         climb(evaluator.tally, evaluator.first_bits(), patience, self.strict)
 
 
-@kernel
+@kernel(allocates=False)
 def climb(tally: Tally, x: np.ndarray, patience: int, strict: bool) -> None:
     random = tally.random
     while tally.running:

@@ -41,7 +41,7 @@ class OnePlusOne(Algorithm):
         mutate(evaluator.tally, evaluator.first_bits(), np.zeros(n, np.uint32), wheel, gaps)
 
 
-@kernel
+@kernel(allocates=False)
 def mutate(
     tally: Tally, x: np.ndarray, flipped: np.ndarray, wheel: np.ndarray, gaps: np.ndarray
 ) -> None:

@@ -45,7 +45,7 @@ def estimate(
     _estimate(evaluator.tally, marginals, population, selection, planned, margin)
 
 
-@kernel
+@kernel(allocates=False)
 def _estimate(
     tally: Tally,
     marginals: Marginals,

@@ -110,7 +110,7 @@ class Pso(Algorithm):
 class Guides(Struct):
     points: np.ndarray  # the personal bests
 
-    @kernel
+    @kernel(allocates=False)
     def row(self, k: int, leader: int, bests: Population) -> int:
         """Where the neighbourhood best of particle k is, whose best neighbour is `leader`."""
         return leader
@@ -119,14 +119,14 @@ class Guides(Struct):
 class StaleGuides(Guides):
     """Each particle keeps a copy, at first of its own position, which only others refresh."""
 
-    @kernel
+    @kernel(allocates=False)
     def row(self, k: int, leader: int, bests: Population) -> int:
         if bests.scores[leader] > bests.scores[k]:
             copy(self.points[k], bests.points[leader])
         return k
 
 
-@kernel
+@kernel(allocates=False)
 def fly(
     tally: Tally,
     swarm: Population,

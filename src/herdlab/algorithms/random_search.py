@@ -36,7 +36,7 @@ class RandomSearch(Algorithm):
 
 
 class Cube(Struct):
-    @kernel
+    @kernel(allocates=False)
     def draw(self, x: np.ndarray, random: Random) -> None:
         random.bits(x)
 
@@ -45,7 +45,7 @@ class Box(Cube):
     low: np.ndarray
     high: np.ndarray
 
-    @kernel
+    @kernel(allocates=False)
     def draw(self, x: np.ndarray, random: Random) -> None:
         low, high = self.low, self.high
         for i in range(len(x)):
@@ -56,7 +56,7 @@ class Box(Cube):
             store(x, i, where(end < here, end, here))
 
 
-@kernel
+@kernel(allocates=False)
 def sample(tally: Tally, space: Cube, points: np.ndarray, n: int, generations: int) -> None:
     random = tally.random
     while tally.running:

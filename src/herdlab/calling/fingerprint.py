@@ -1,20 +1,21 @@
-"""What a function seems to be made of, so that a journal notices when it is another one."""
+"""Checksums of a function's code and data, by which a journal notices that it has changed."""
 
 import hashlib
 import inspect
 import pickle
 import random
 import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from herdlab.core.seeding import Generator, shared_objects, wrapped
+from herdlab.problems.parts import from_ioh
+from herdlab.users.modules import is_users, owner
+from herdlab.users.seeding import Generator, shared_objects, wrapped
 
 MOST_PARTS = 500
 
@@ -41,14 +42,16 @@ def fingerprint(function: Any) -> dict[str, str]:
 def held_generators(function: Any) -> list[Generator]:
     """The random generators among its parts, except those that a run seeds anyway."""
     found = {
-        id(_core(part)): (name, part) for name, part in _parts(function) if _is_generator(part)
+        id(_bit_generator(part)): (name, part)
+        for name, part in _parts(function)
+        if _is_generator(part)
     }
     for _, seeded in shared_objects():
         found.pop(id(seeded), None)
     return [wrapped(name, part) for name, part in found.values()]
 
 
-def _core(generator: Any) -> Any:
+def _bit_generator(generator: Any) -> Any:
     return getattr(generator, "bit_generator", generator)
 
 
@@ -72,21 +75,21 @@ def _parts(function: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _members(thing: Any, names: set[str]) -> dict[str, Any] | None:
-    """The parts of code and of users' objects; None for data. `names` are those in use."""
+    """The parts of code or of a user's object, or None for data. Code refers to `names`."""
     if isinstance(thing, ModuleType):  # first, as asking a module for a name may import things
         used = sorted(names & set(vars(thing))) if _is_users(thing) else []
         return {name: vars(thing)[name] for name in used}
     if isinstance(thing, BuiltinMethodType) and _is_generator(thing.__self__):
         return {"self": thing.__self__}
     if not isinstance(thing, FunctionType) and "__wrapped__" in getattr(thing, "__dict__", ()):
-        return {"wrapped": thing.__wrapped__}  # as of @njit or @cache
+        return {"wrapped": thing.__wrapped__}  # under @njit or @cache, for example
     if isinstance(thing, FunctionType):
         cells = zip(thing.__code__.co_freevars, thing.__closure__ or (), strict=True)
         defaults = [*(thing.__defaults__ or ()), *(thing.__kwdefaults__ or {}).values()]
         members = {"code": thing.__code__} | {f"default {k}": v for k, v in enumerate(defaults)}
         with suppress(ValueError):  # an empty cell
             members |= {name: cell.cell_contents for name, cell in cells}
-        if not _is_library(thing.__code__.co_filename):
+        if _is_users_file(thing.__code__.co_filename):
             used = sorted(_names(thing.__code__) & set(thing.__globals__))
             members |= {name: thing.__globals__[name] for name in used}
         return members
@@ -98,9 +101,9 @@ def _members(thing: Any, names: set[str]) -> dict[str, Any] | None:
         return {key: item for key, item in vars(thing).items() if inspect.isfunction(item)}
     if hasattr(thing, "__dict__") and _is_users(sys.modules.get(type(thing).__module__)):
         return vars(thing) | {"class": type(thing)}
-    if type(thing).__module__.startswith("ioh.") and hasattr(thing, "meta_data"):
+    if from_ioh.is_native(thing):
         return {"about": repr(thing.meta_data)}
-    if type(thing).__name__ == "Objective":  # one of herdlab's
+    if type(thing).__name__ == "Objective":  # herdlab's own, whose module is slow to import
         return {"state": thing.new_state}
     return None
 
@@ -111,12 +114,11 @@ def _names(code: CodeType) -> set[str]:
 
 
 def _is_users(module: ModuleType | None) -> bool:
-    if module is None or module.__name__.partition(".")[0] == "herdlab":
-        return False
-    file = vars(module).get("__file__")
-    return not _is_library(file) if file else module.__name__ == "__main__"
+    """A notebook's main module counts too, though it has no file."""
+    return is_users(module) or (
+        module is sys.modules["__main__"] and "__file__" not in vars(module)
+    )
 
 
-@cache
-def _is_library(file: str) -> bool:
-    return file.startswith(tuple(map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))))
+def _is_users_file(file: str) -> bool:
+    return file.startswith("<") or owner(file) == "user"  # a prompt's code has a name like <stdin>

@@ -32,7 +32,7 @@ class JournalError(ValueError):
 
 
 class Journal:
-    """Evaluations go by number. Those of the final point, after the search, go by its negative."""
+    """Evaluations are keyed by their number, which is negated for those after the search."""
 
     def __init__(
         self, path: Path, run: dict[str, Any], function: Any, objective: Objective, clock: Clock
@@ -40,7 +40,7 @@ class Journal:
         self.path, self._function, self._objective, self._clock = path, function, objective, clock
         self._run = json.loads(json.dumps(run))
         self._parts = fingerprint(function) if function else {}
-        self.values: dict[int, tuple[float, int]] = {}  # with a hash of the point
+        self.values: dict[int, tuple[float, int]] = {}  # each with a hash of its point
         self.budgets: dict[int, int] = {}
         self.changed: list[str] = []  # the parts of the function that differ from the journal's
         self._samples: dict[str, tuple[int, float, np.ndarray]] = {}
@@ -59,22 +59,22 @@ class Journal:
             raise
 
     def take(self, number: int, x: np.ndarray) -> tuple[float, dict[str, Any]]:
-        """An evaluation's value, and the notes of its source."""
+        """An evaluation's value, and the notes that the backend made with it."""
         value, point = self.values.pop(number)
         if point != _hash(x):
-            raise self._other(f"it has another point at evaluation {abs(number)}")
+            raise self._mismatch(f"it has another point at evaluation {abs(number)}")
         return value, json.loads(self._notes.pop(number, "{}"))
 
     def verify(self, evaluate: Callable[[np.ndarray, int], float] | None) -> None:
-        """If the function has changed, as after a repair, see that its values have not."""
+        """If the function has changed, as after a repair, check that its values have not."""
         if not self.changed:
             return
         cause = f"{self.changed[0]} has changed"
         if not evaluate:
-            raise self._other(cause)
+            raise self._mismatch(cause)
         for number, value, x in {sample[0]: sample for sample in self._samples.values()}.values():
             if not math.isclose(again := evaluate(x, number), value, rel_tol=1e-9):
-                raise self._other(f"{cause}, and evaluation {number} gives {again}, not {value}")
+                raise self._mismatch(f"{cause}, and evaluation {number} gives {again}, not {value}")
 
     def record(
         self,
@@ -110,7 +110,8 @@ class Journal:
         seconds = {"seconds": round(self._clock.seconds(), 4)}
         records = [record | seconds for record in records]
         if self._is_new:
-            # What a call has just changed is the function's working state, such as a counter.
+            # Parts that the first call has changed are working state, such as a counter, and are
+            # left out of the fingerprint.
             now = fingerprint(self._function) if self._function else {}
             parts = dict(part for part in self._parts.items() if part in now.items())
             records.insert(0, {"herdlab_journal": FORMAT, "run": self._run, "function": parts})
@@ -130,15 +131,15 @@ class Journal:
                 raise ValueError(f"another process is writing the journal {self.path}") from None
 
     def _read(self) -> None:
-        whole, seconds, self._is_new = 0, 0.0, True
+        intact_bytes, seconds, self._is_new = 0, 0.0, True
         for row, line in enumerate(self._file, 1):
             text = line.removeprefix(b"\xef\xbb\xbf").strip()
             if self._is_new and not OPENING.startswith(text[: len(OPENING)]):
                 raise JournalError(f"{self.path} exists, and is not a journal: name another file")
-            if not line.endswith(b"\n"):  # torn by a kill
-                self._file.truncate(whole)
+            if not line.endswith(b"\n"):  # the process was killed while writing it
+                self._file.truncate(intact_bytes)
                 break
-            whole += len(line)
+            intact_bytes += len(line)
             if not text:
                 continue
             try:
@@ -159,7 +160,7 @@ class Journal:
             raise JournalError(f"{self.path} is from a later herdlab: upgrade to resume it")
         for key in header["run"] | self._run:
             if (theirs := header["run"].get(key)) != (ours := self._run.get(key)):
-                raise self._other(f"it has {key} = {theirs!s:.60}, not {ours!s:.60}")
+                raise self._mismatch(f"it has {key} = {theirs!s:.60}, not {ours!s:.60}")
         if self._function:
             theirs = header.get("function", {})
             self.changed = [part for part in theirs if theirs[part] != self._parts.get(part)]
@@ -181,7 +182,7 @@ class Journal:
             samples["highest"] = max(samples.get("highest", sample), sample, key=lambda s: s[1])
             samples["last"] = sample
 
-    def _other(self, cause: str) -> JournalError:
+    def _mismatch(self, cause: str) -> JournalError:
         return JournalError(
             f"{self.path} is the journal of another run: {cause}. Name another file, or delete it"
         )

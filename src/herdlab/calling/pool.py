@@ -1,4 +1,4 @@
-"""A pool of processes that starts in the time of one.
+"""A pool of worker processes that starts as quickly as a single process.
 
 Forking the caller is quick, but may hang once JAX or PyTorch have started threads. Starting each
 worker afresh is safe, but each then imports NumPy. So one fresh process does the importing, and
@@ -23,7 +23,7 @@ from loky.backend.utils import kill_process_tree
 
 
 class Pool(Executor):
-    """It has today's environment, and no state from another run. The host calls `prepare`."""
+    """A new pool for one run. Its host process calls `prepare` before it forks the workers."""
 
     def __init__(self, count: int, prepare: Callable[[], None]) -> None:
         self._pipe, theirs = multiprocessing.Pipe()
@@ -47,7 +47,7 @@ class Pool(Executor):
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        """Idle workers end in order. Busy ones are killed, with the programs that they started."""
+        """Idle workers exit normally. Busy ones are killed, with the programs that they started."""
         if self._futures and self._host.is_alive():
             kill_process_tree(self._host)
         with suppress(OSError):

@@ -12,7 +12,7 @@ import numpy as np
 from herdlab.calling.fingerprint import held_generators
 from herdlab.core.function import UserFunction
 from herdlab.core.pickling import dumps
-from herdlab.core.seeding import (
+from herdlab.users.seeding import (
     ENTROPY,
     Generator,
     numba_generators,
@@ -21,16 +21,17 @@ from herdlab.core.seeding import (
     reseed,
 )
 
-KEPT = 4  # functions, in a worker that serves several runs
+KEPT = 4  # how many earlier runs' functions a worker keeps
 
-# By the token of their run: the functions of this process's own runs, and those sent to it.
+# Functions by the token of their run: those of this process's own runs, those that it has
+# unpickled, and those that it inherited as pickles when it was forked.
 OWN: dict[tuple[str, int], UserFunction] = {}
 _RECEIVED: dict[str, tuple[UserFunction, list[Generator]]] = {}
 _PREPARED: dict[str, bytes] = {}
 
 
 class Failure(NamedTuple):
-    """The function's exception in a form that travels, which not every exception does."""
+    """The function's exception in a form that can be sent back, even if it cannot be pickled."""
 
     pickled: bytes | None
     summary: str
@@ -72,7 +73,7 @@ def evaluate(
             _RECEIVED.pop(old, None)
         function = pickle.loads(pickled)
         # Each worker has a copy of the function's generators, and would repeat the others' draws.
-        received = _RECEIVED[token] = function, held_generators(function.whole)
+        received = _RECEIVED[token] = function, held_generators(function.with_arguments)
     function, held = received
     with preserved([ENTROPY]):  # an executor's worker may have other work later
         reseed(held + python_generators() + numba_generators(), seed, number)

@@ -12,19 +12,22 @@ from typing import Any
 import numpy as np
 
 from herdlab.calling import task
+from herdlab.calling.backends import Backend, Outcome
 from herdlab.calling.pool import Pool
-from herdlab.calling.sources import Outcome, Source
 from herdlab.core.function import UserFunction
 from herdlab.core.pickling import dumps
 
-GUESSED_WORKERS = 16  # of an executor, which does not tell
+GUESSED_WORKERS = 16  # for a user's executor, which does not say how many it has
 
 
-class Workers(Source):
+class Workers(Backend):
     def __init__(
         self, workers: int | Executor, function: UserFunction, seed: int, ahead: bool
     ) -> None:
-        """`ahead`: a worker's next job may wait for it, and so begin before its last is known."""
+        """With `ahead`, each worker has its next job queued, which is faster but less careful.
+
+        That job begins before the last one's value is written to a journal, or the time checked.
+        """
         self._function, self._seed, self._ahead = function, seed, ahead
         self._token, self._own = uuid.uuid4().hex, not isinstance(workers, Executor)
         self._count = GUESSED_WORKERS if isinstance(workers, Executor) else workers
@@ -60,12 +63,12 @@ class Workers(Source):
 
         most = self._count * (2 if self._ahead else 1)
         while waiting or self._running:
-            # herdlab's pool cannot take a job back, so it gets few more than it can begin.
+            # Our own pool cannot cancel a job, so it gets only those that it will soon begin.
             while waiting and not (self._own and len(self._running) >= most):
                 submit(waiting.popleft())
             try:
                 future = finished.get(timeout=0.1)
-            except Empty:  # a wait without an end would hold up Ctrl-C in a notebook
+            except Empty:  # an endless wait would hold up Ctrl-C in a notebook
                 continue
             rows = self._running.pop(future)
             if future.cancelled():

@@ -1,1 +1,1 @@
-"""Compilation, vectors, random numbers and the evaluator: what every kernel stands on."""
+"""What all problems and algorithms build on: kernels, their contracts, and the evaluator."""

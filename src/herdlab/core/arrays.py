@@ -1,4 +1,4 @@
-"""Arrays laid out for vector loads."""
+"""Arrays that are laid out for vector loads, and quick operations on arrays within kernels."""
 
 import ctypes
 import math
@@ -8,28 +8,27 @@ import numpy as np
 from llvmlite import ir
 from numba import TypingError, types
 from numba.core import cgutils
-from numba.core.imputils import impl_ret_borrowed
-from numba.np.arrayobj import populate_array
 
 from herdlab.core.kernel import intrinsic
 from herdlab.core.limits import check_size
 
-PADDING = 64
+PADDING = 64  # elements after an array's end, which a vector load may read
 
 
 def padded(n: int, multiple: int) -> int:
+    """`n`, rounded up to a multiple."""
     return -(-n // multiple) * multiple
 
 
 def address(array: np.ndarray) -> int:
-    """Of a contiguous array's data. Where it applies, the first way is four times as quick."""
-    if array.flags.writeable and array.size:
+    """The address of a contiguous array's data."""
+    if array.flags.writeable and array.size:  # this way is four times as quick as the other
         return ctypes.addressof(ctypes.c_char.from_buffer(array))  # type: ignore[arg-type]
     return array.ctypes.data
 
 
 def zeros(shape: int | tuple[int, ...], dtype: Any, alignment: int = 64) -> np.ndarray:
-    """Zeros that start a cache line and are followed by PADDING more, which loads may touch."""
+    """An array of zeros that starts on a cache line, and is followed by PADDING more zeros."""
     size = math.prod(shape) if isinstance(shape, tuple) else shape
     check_size(f"an array of shape {shape}", size * np.dtype(dtype).itemsize)
     memory = np.zeros(size + PADDING + alignment, dtype)
@@ -45,25 +44,25 @@ def aligned(values: Any, dtype: Any) -> np.ndarray:
 
 
 @intrinsic
-def copy(_: Any, target: Any, source: Any) -> Any:
-    """In a kernel, `target[:] = source[:len(target)]`, far quicker to compile and to run.
+def copy(_: Any, target: Any, origin: Any) -> Any:
+    """In a kernel, `target[:] = origin[:len(target)]`, far quicker to compile and to run.
 
-    The length of `source` is not checked.
+    The length of `origin` is not checked.
     """
 
     def write(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        to, since = (
+        written, read = (
             context.make_array(kind)(context, builder, value)
             for kind, value in zip(signature.args, values, strict=True)
         )
         size = cgutils.intp_t(target.dtype.bitwidth // 8)
-        cgutils.raw_memmove(builder, to.data, since.data, to.nitems, size)
+        cgutils.raw_memmove(builder, written.data, read.data, written.nitems, size)
 
-    if not (target.dtype == source.dtype and target.ndim == source.ndim):
-        raise TypingError(f"expected an {target}, not an {source}")
-    if not (target.layout == source.layout == "C" and target.mutable):
+    if not (target.dtype == origin.dtype and target.ndim == origin.ndim):
+        raise TypingError(f"expected an {target}, not an {origin}")
+    if not (target.layout == origin.layout == "C" and target.mutable):
         raise TypingError("expected C-ordered arrays, the first of them writable")
-    return types.none(target, source), write
+    return types.none(target, origin), write
 
 
 @intrinsic
@@ -74,7 +73,9 @@ def flat_bytes(_: Any, array: Any) -> Any:
     def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         given = context.make_array(array)(context, builder, values[0])
         view = context.make_array(result)(context, builder)
-        populate_array(view, given.data, [given.nitems], [given.itemsize], 1, meminfo=None)
+        view.data, view.nitems, view.itemsize = given.data, given.nitems, given.itemsize
+        view.shape = cgutils.pack_array(builder, [given.nitems])
+        view.strides = cgutils.pack_array(builder, [given.itemsize])
         return view._getvalue()
 
     kind = [getattr(array, name, None) for name in ("dtype", "layout", "mutable")]
@@ -97,6 +98,7 @@ def in_registers(_: Any, array: Any, length: Any) -> Any:
             local = builder.bitcast(local, view.data.type)
             cgutils.raw_memcpy(builder, local, view.data, cgutils.intp_t(count), view.itemsize)
             view.data = local
-        return impl_ret_borrowed(context, builder, array, view._getvalue())
+        view.meminfo = view.meminfo.type(None)  # the result owns no reference
+        return view._getvalue()
 
     return array(array, length), write

@@ -1,4 +1,4 @@
-"""Where compiled kernels are kept. It stands apart so that it can be asked without numba."""
+"""Where compiled kernels are kept. This is a module of its own so that it needs no numba."""
 
 import os
 from pathlib import Path

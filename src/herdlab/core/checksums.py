@@ -21,5 +21,5 @@ def value_checksum(value: Any) -> str:
 
 
 def files_checksum(paths: Iterable[Path]) -> str:
-    """Of the files' contents, whatever their names, order and times."""
+    """A checksum of the files' contents, whatever their names, order and times."""
     return value_checksum(sorted(set(map(file_checksum, paths))))

@@ -1,6 +1,6 @@
-"""What components say that they cost, so that jobs can be planned without running anything.
+"""The time and memory that problems and algorithms expect to take, for planning ahead.
 
-Times are typical ones on a current core, without a margin: the planner adds that.
+Times are typical ones on a current core, without any safety margin.
 """
 
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 class SearchCost(NamedTuple):
     """An algorithm's own share of a run."""
 
-    seconds: float  # for an evaluation, apart from the function
+    seconds: float  # for each evaluation, without the function's own time
     bytes: float = 0
     flips: float = 0  # the share of its evaluations that are single flips
     generation: float = 1  # evaluations in a generation
@@ -18,7 +18,7 @@ class SearchCost(NamedTuple):
 class FunctionCost(NamedTuple):
     """A problem's share of a run."""
 
-    n: int  # a guess, where only the instance's file could tell
+    n: int  # the number of variables; a guess if only the instance file can tell
     seconds: float  # for a full evaluation
     flip_seconds: float | None = None  # for a flip, if it has increments
     bytes: float = 0

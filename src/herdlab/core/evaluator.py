@@ -13,18 +13,18 @@ from herdlab.core import events
 from herdlab.core.arrays import padded, zeros
 from herdlab.core.clock import PilotOver, Timer
 from herdlab.core.limits import UNLIMITED
-from herdlab.core.objective import POINT_TYPES, Link, Objective, shown
+from herdlab.core.objective import POINT_TYPES, Objective, shown
 from herdlab.core.probes import Recorder
 from herdlab.core.random import Random
 from herdlab.core.tally import CURRENT, Finished, Tally
 
-ATTEND_SECONDS = 0.02
+CHECKPOINT_SECONDS = 0.02  # between two checkpoints
 TRACE_CHUNK = 256
-RESTART_FLIPS_EVERY = 2**16  # evaluations, at least; it keeps rounding errors from adding up
+RESTART_FLIPS_EVERY = 2**16  # evaluations, at least, so that rounding errors do not add up
 
 
 class Evaluator:
-    """Python algorithms call its methods. Compiled ones call the same ones on its `tally`."""
+    """Algorithms in Python call its methods, and compiled ones call those of its `tally`."""
 
     def __init__(
         self,
@@ -40,11 +40,14 @@ class Evaluator:
         *,
         start: np.ndarray | None = None,
         timer: Timer | None = None,
-        spared: int = 0,
+        reserved: int = 0,
         tolerant: bool = False,
         leaves_box: bool = False,
     ) -> None:
-        """The search ends `spared` evaluations short of the budget that it plans with."""
+        """The search plans with the whole budget, but leaves `reserved` evaluations unused.
+
+        A `tolerant` run counts a failed evaluation as the worst value, and goes on.
+        """
         self.n, self.kind, self.bounds = objective.n, objective.kind, objective.bounds
         self.seed, self.noisy = seed, sd > 0 or span > 1 or bool(objective.noisy)
         self.start, self.timer, self.tolerant, self.failures = start, timer, tolerant, 0
@@ -52,32 +55,33 @@ class Evaluator:
         self.interactions = objective.interactions  # an algorithm that reads them is grey-box
         self.random = Random(seed, "search")
         self.recorder = Recorder(record)
-        self.batch_size = 1  # how many points are worth offering at once, where that is free
+        self.batch_size = 1  # how many points an algorithm should announce at once, if it can
         self.prefetch: Callable[[np.ndarray], None] | None = None
         self.before_flips: Callable[[], None] | None = None
-        self.shown: Callable[[np.ndarray], str] = shown  # a decoded point, for a message
-        self.longest_interval = UNLIMITED  # of evaluations between two looks at the clock
+        self.shown: Callable[[np.ndarray], str] = shown  # formats a decoded point for a message
+        self.longest_interval = UNLIMITED  # the most evaluations between two checkpoints
         self._objective, self._progress = objective, progress
         self._given_budget = budget or UNLIMITED
         self._trace: list[np.ndarray] = []
         self._restart_flips_at, self._announced_until = UNLIMITED, 0
-        self._paced_at, self._paced_evaluations, self._shown_at = 0.0, 0, 0.0
-        self._callback = self._attend  # the kernel has only its id
+        self._checkpoint_time, self._checkpoint_evaluations = 0.0, 0
+        self._shown_at = 0.0  # when progress was last reported
+        self._callback = self._handle_event  # keeps it alive, as the tally holds only its id
         sense = 1.0 if objective.maximize else -1.0
-        low, high = _walls(objective, leaves_box)
+        low, high = _accepted_bounds(objective, leaves_box)
         self.tally = Tally(
             running=True,
-            budget=self._given_budget - spared,
+            budget=self._given_budget - reserved,
             sense=sense,
             target_score=math.nan if target is None else sense * target,
-            problem=Link(objective),
+            problem=objective.new_handle(),
             random=self.random,
             low=low,
             high=high,
             row_width=padded(self.n + 1, 64) if self.kind == "bits" else padded(self.n, 16),
-            attend=id(self._callback),
-            attend_at_evaluation=1,
-            attend_at_generation=1,
+            callback=id(self._callback),
+            callback_at_evaluation=1,
+            callback_at_generation=1,
             point=objective.new_point(),
             current=objective.new_point(),
             tried=CURRENT,
@@ -153,19 +157,20 @@ class Evaluator:
         """Say how to read the algorithm's probes at the end of a generation."""
         self.recorder.probes |= probes
 
-    # The rest is for the run, not for algorithms.
+    # The methods below are for the code that manages a run, not for algorithms.
 
-    def conduct(self, search: Callable[["Evaluator"], None], score_start: bool) -> None:
+    def run_search(self, search: Callable[["Evaluator"], None], score_start: bool) -> None:
         """Let an algorithm search until a limit is reached."""
         with suppress(Finished):
             if score_start and self.start is not None:
                 self.tally.score(self.start)
             while self._was_pilot(search):
-                self.tally.generations, self.tally.attend_at_generation = 0, 1
+                self.tally.generations, self.tally.callback_at_generation = 0, 1
                 self.recorder = Recorder(self.recorder.names)
         self.tally.running = False
 
     def _was_pilot(self, search: Callable[["Evaluator"], None]) -> bool:
+        """Search once, and return whether that only measured a timed run's speed."""
         before = self.tally.evaluations
         with suppress(PilotOver):
             search(self)
@@ -175,6 +180,7 @@ class Evaluator:
         return self.running and self.tally.evaluations > before
 
     def time_is_up(self, uncounted: int) -> bool:
+        """`uncounted` evaluations have been prefetched, but not yet scored."""
         timer, evaluations = self.timer, self.tally.evaluations + uncounted
         return timer is not None and self.running and timer.seconds_left(evaluations) <= 0
 
@@ -192,7 +198,7 @@ class Evaluator:
         if self.prefetch:
             self.prefetch(np.broadcast_to(tally.best, (count, self.n)))
         for _ in range(count):
-            value = self.in_full(tally.best)
+            value = self.full_value(tally.best)
             tally.evaluations += 1
             if math.isnan(value):
                 self._fail(tally.best)
@@ -200,12 +206,12 @@ class Evaluator:
                 values.append(value)
         return values
 
-    def in_full(self, x: np.ndarray) -> float:
-        """The value, uncounted, and from a new state if flips may have made this one drift."""
+    def full_value(self, x: np.ndarray) -> float:
+        """Evaluate `x` without counting it, on a new state if flips may have disturbed this one."""
         problem = self.tally.problem
         is_plain = self._objective.built_in and not problem.inner  # its `evaluate` uses no flips
         is_safe = is_plain or not problem.has_increments()
-        return (problem if is_safe else Link(self._objective)).evaluate(x)
+        return (problem if is_safe else self._objective.new_handle()).evaluate(x)
 
     def trace(self) -> np.ndarray:
         return np.concatenate([*self._trace, self.tally.trace[: self.tally.traced]])
@@ -213,29 +219,29 @@ class Evaluator:
     def close(self) -> None:
         """Break the reference cycles, so that a run's arrays are freed at once."""
         self.tally.running = self.tally.noisy = False
-        self.tally.attend = id(_ignore)  # an algorithm may have kept the tally
+        self.tally.callback = id(_ignore)  # an algorithm may have kept the tally
         self.recorder.probes = {}
         self.prefetch = None
         if self.timer:
             self.timer.plan(None)
         del self._callback
 
-    def _attend(self, event: int, *details: int) -> None:
-        """The kernels call this now and then. Being Python, it also lets Ctrl-C through."""
+    def _handle_event(self, event: int, *details: int) -> None:
+        """The tally's callback. Returning to Python also lets Ctrl-C interrupt a compiled run."""
         tally = self.tally
         match event:
-            case events.PACE:
-                self._pace()
+            case events.CHECKPOINT:
+                self._checkpoint()
             case events.ANNOUNCEMENT:
                 self._announce(*details)
             case events.GENERATION:
                 due = self.recorder.snapshot(tally.generations - 1, tally.evaluations)
-                tally.attend_at_generation = min(due + 1, self.generation_limit)
+                tally.callback_at_generation = min(due + 1, self.generation_limit)
             case events.TRACE if tally.traced == TRACE_CHUNK:
                 tally.traced = 0
                 self._trace.append(tally.trace.copy())
             case events.FIRST_FLIP:
-                self._link_flips()
+                self._prepare_flips()
             case events.NAN:
                 x = (tally.point if details[0] < CURRENT else tally.current).copy()
                 self._fail(x ^ (np.arange(self.n) == details[0]) if details[0] >= 0 else x)
@@ -248,31 +254,33 @@ class Evaluator:
         ):
             tally.running = False
 
-    def _pace(self) -> None:
+    def _checkpoint(self) -> None:
+        """Schedule the next checkpoint, report progress, and revise a timed run's budget."""
         tally, now = self.tally, time.monotonic()
-        evaluations, wanted = tally.evaluations, ATTEND_SECONDS
+        evaluations, wanted = tally.evaluations, CHECKPOINT_SECONDS
         if self.timer:
             wanted = min(wanted, self.timer.seconds / 200)
-        speed_up = wanted / max(now - self._paced_at, wanted / 8)
-        interval = math.ceil((evaluations - self._paced_evaluations) * speed_up)
-        interval = min(interval, self.longest_interval) if tally.attend_at_evaluation else 1
-        self._paced_at, self._paced_evaluations = now, evaluations
+        speed_up = wanted / max(now - self._checkpoint_time, wanted / 8)
+        interval = math.ceil((evaluations - self._checkpoint_evaluations) * speed_up)
+        interval = min(interval, self.longest_interval) if tally.callback_at_evaluation else 1
+        self._checkpoint_time, self._checkpoint_evaluations = now, evaluations
         if evaluations >= self._restart_flips_at:
             self._restart_flips()
         due = min(evaluations + interval, tally.budget, self._restart_flips_at)
-        awaited = self.timer and evaluations < self._announced_until
-        tally.attend_at_evaluation = min(due, self._announced_until) if awaited else due
-        if self._progress and (now > self._shown_at + ATTEND_SECONDS / 2 or due <= evaluations):
+        # A timed run decides nothing in the middle of an announced batch.
+        in_batch = self.timer and evaluations < self._announced_until
+        tally.callback_at_evaluation = min(due, self._announced_until) if in_batch else due
+        if self._progress and (now > self._shown_at + CHECKPOINT_SECONDS / 2 or due <= evaluations):
             self._shown_at = now
             self._progress(evaluations, tally.sense * tally.best_score)
         if not self.timer or not tally.running or evaluations >= tally.budget:
             return
-        if budget := self.timer.revise(evaluations, may_decide=not awaited):
-            tally.attend_at_evaluation = min(tally.attend_at_evaluation, self.timer.due_at)
+        if budget := self.timer.revise(evaluations, may_decide=not in_batch):
+            tally.callback_at_evaluation = min(tally.callback_at_evaluation, self.timer.due_at)
             if budget <= evaluations:
                 tally.running = False
             else:
-                self.timer.follow(budget)
+                self.timer.adopt_budget(budget)
 
     def _announce(self, address: int, count: int, width: int) -> None:
         tally = self.tally
@@ -280,17 +288,17 @@ class Evaluator:
         if self.prefetch and tally.running and count:
             self._announced_until = until = tally.evaluations + count * tally.span
             if self.timer:
-                tally.attend_at_evaluation = min(tally.attend_at_evaluation, until)
+                tally.callback_at_evaluation = min(tally.callback_at_evaluation, until)
             size = count * width * tally.point.itemsize
             memory = memoryview((ctypes.c_char * size).from_address(address))
             self.prefetch(np.ndarray((count, width), tally.point.dtype, memory)[:, : self.n])
 
-    def _link_flips(self) -> None:
+    def _prepare_flips(self) -> None:
         if self.before_flips:
             self.before_flips()
-        self.tally.problem.link_flips()
+        self.tally.problem.compile_flips()
         if not self._objective.built_in and self.tally.problem.has_increments():
-            self._restart_flips_at = self.tally.attend_at_evaluation = 0
+            self._restart_flips_at = self.tally.callback_at_evaluation = 0
 
     def _restart_flips(self) -> None:
         """Rebuild the problem's running sums, and try again the flip that may yet be committed."""
@@ -302,6 +310,7 @@ class Evaluator:
         self._restart_flips_at = tally.evaluations + max(RESTART_FLIPS_EVERY, 64 * self.n)
 
     def _fail(self, x: np.ndarray) -> None:
+        """The value of `x` was NaN: count that, or end the run."""
         if not self.tolerant:
             where = self.shown(self._objective.decode(x))
             raise ValueError(
@@ -320,15 +329,15 @@ class Evaluator:
         )
 
 
-def _walls(objective: Objective, leaves_box: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Where `Tally.score` accepts reals: the box, give or take the rounding of low + u·width."""
+def _accepted_bounds(objective: Objective, leaves_box: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The bounds that `Tally.score` enforces: the box, widened to allow for rounding errors."""
     if not objective.bounds:
         return np.zeros(0), np.zeros(0)
     low, high = objective.bounds
     slack = 1e300 if leaves_box else 2.0**-50 * np.maximum(-low, high)
-    walls = zeros((2, padded(objective.n, 8)), float)
-    walls[:, : objective.n] = low - slack, high + slack
-    return walls[0, : objective.n], walls[1, : objective.n]
+    sides = zeros((2, padded(objective.n, 8)), float)
+    sides[:, : objective.n] = low - slack, high + slack
+    return sides[0, : objective.n], sides[1, : objective.n]
 
 
 def _ignore(*_: int) -> None:

@@ -1,6 +1,6 @@
 """A user's function: what it is given, and what counts as its answer.
 
-Worker processes import this, so it imports neither numba nor pydantic.
+It imports neither numba nor pydantic, so that a process which only evaluates starts quickly.
 """
 
 from collections.abc import Callable
@@ -23,7 +23,7 @@ class NotANumber(ValueError):
 @dataclass(frozen=True, eq=False)
 class UserFunction:
     code: Callable[..., Any]
-    dtype: type  # of the points that it gets
+    dtype: type  # the type of the arrays that it is given
     positional: tuple[Any, ...] = ()
     keywords: dict[str, Any] = field(default_factory=dict)
     variables: Variables | None = None
@@ -36,25 +36,28 @@ class UserFunction:
         return not (self.variables or self.vectorized or self.takes_rng)
 
     @property
-    def whole(self) -> Callable[..., Any]:
-        """The code with its fixed arguments, as one object to look into."""
+    def with_arguments(self) -> Callable[..., Any]:
+        """The code and its fixed arguments as one object, for inspecting what they hold."""
         alone = not (self.positional or self.keywords)
         return self.code if alone else partial(self.code, *self.positional, **self.keywords)
 
     def values(self, points: np.ndarray, entropy: tuple[int, int] | None = None) -> list[float]:
-        """Call it once: on one row, or on any number if it is vectorised."""
+        """Call it once: on one row, or on any number if it is vectorised.
+
+        `entropy` seeds the `rng` of a function that takes one.
+        """
         keywords = self.keywords
         if self.takes_rng:
             keywords = keywords | {"rng": np.random.default_rng(entropy)}
         try:
             answer = self._call(self.code, points, keywords)
         except Exception:
-            self.explain(points, keywords)
+            self._raise_with_traceback(points, keywords)
             raise
         return _numbers(answer, len(points)) if self.vectorized else [number(answer)]
 
-    def explain(self, points: np.ndarray, keywords: dict[str, Any]) -> None:
-        """Raise a compiled function's exception again, from its source, for the traceback."""
+    def _raise_with_traceback(self, points: np.ndarray, keywords: dict[str, Any]) -> None:
+        """Run a compiled function that failed as Python, so that its error gets a traceback."""
         if hasattr(self.code, "py_func"):
             self._call(self.code.py_func, points, keywords)
 
@@ -67,7 +70,7 @@ class UserFunction:
 
 
 def number(answer: Any) -> float:
-    """The number in anything that holds exactly one."""
+    """The number in `answer`, which may be any container or array that holds exactly one."""
     if type(answer) in USUAL_NUMBERS:
         return float(answer)
     value = answer

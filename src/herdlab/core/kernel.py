@@ -1,115 +1,90 @@
-"""`@kernel`: a function compiled by numba on first use, and inlined into kernels that call it."""
+"""`@kernel`: a function that numba compiles on first use, and inlines into its callers."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cached_property, update_wrapper
+from collections.abc import Callable
+from functools import cached_property, partial, update_wrapper
 from types import MethodType
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, overload
 
-import numba
-from numba import types
-from numba.core.compiler_lock import global_compiler_lock
-from numba.extending import models, register_model
+import numba.extending
 
-from herdlab.core import cache
-from herdlab.core.fragments import FragmentCompiler
+from herdlab.core.numba_internals import compiler
+from herdlab.core.sources import is_built_in, source_version
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# numba's annotations of these do not match what they are.
-config: Any = numba.config
-njit: Any = numba.njit
-intrinsic: Any = numba.extending.intrinsic
-
-
-class _KernelType(types.Dispatcher):
-    def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
-        # Otherwise numba compiles the kernel again for each constant that it is called with.
-        return super().get_call_type(context, tuple(map(types.unliteral, arguments)), keywords)
-
-
-register_model(_KernelType)(models.OpaqueModel)
-
-
-@contextmanager
-def _jit_enabled() -> Iterator[None]:
-    """NUMBA_DISABLE_JIT is for users' code: herdlab's intrinsics have no meaning in Python."""
-    with global_compiler_lock:
-        config.reload_config()  # or numba would, in the middle of compiling
-        disabled, config.DISABLE_JIT = config.DISABLE_JIT, 0
-        try:
-            yield
-        finally:
-            config.DISABLE_JIT = disabled
-
-
-@_jit_enabled()
-def _dispatcher(function: Callable[..., Any], **options: Any) -> Any:
-    dispatcher = njit(**options)(function)
-    dispatcher.compile = _jit_enabled()(dispatcher.compile)
-    return dispatcher
+intrinsic: Any = numba.extending.intrinsic  # numba's type annotation does not match what it is
 
 
 class Kernel:
-    def __init__(self, function: Callable[..., Any]) -> None:
+    """One function, compiled separately for Python, for other kernels, and for calls by address."""
+
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
         update_wrapper(self, function, updated=())
-        self.function = function
-        self.version = cache.version(function)
-        self._addresses: dict[Any, int] = {}  # asking LLVM takes a tenth of a short run
-        self.options = {
-            "error_model": "numpy",
-            "forceinline": True,
-            "no_cfunc_wrapper": True,
-            # herdlab's own kernels allocate nothing, and so need no reference counts.
-            "_nrt": self.version is None,
-        }
+        self.function, self.allocates = function, allocates
+        self.version = source_version(function)
+        self._addresses: dict[Any, int] = {}  # asking LLVM again takes a tenth of a short run
+
+    def _new_dispatcher(self, wrapped: bool, forceinline: bool) -> Any:
+        return compiler.new_dispatcher(
+            self.function,
+            self.version,
+            allocates=self.allocates,
+            wrapped=wrapped,
+            forceinline=forceinline,
+            error_model="numpy",
+            fastmath=False,  # if left out, it would be inherited from the first caller
+        )
 
     @cached_property
-    def entry(self) -> Any:
-        """The dispatcher that Python calls."""
-        dispatcher = _dispatcher(self.function, **self.options)
-        if self.version:
-            name = f"{self.function.__module__}.{self.function.__qualname__}"
-            codegen = dispatcher.targetctx.codegen()
-            dispatcher._cache = cache.KernelCache(name, self.version, codegen)
-        return dispatcher
+    def _for_python(self) -> Any:
+        return self._new_dispatcher(wrapped=True, forceinline=True)
 
     @cached_property
-    def inlined(self) -> Any:
-        """The dispatcher that other kernels call, which needs no wrapper and no cache."""
-        # A user's kernel may print or call Python, which needs all that numba sets up.
-        lean = {"pipeline_class": FragmentCompiler} if self.version else {}
-        return _dispatcher(self.function, no_cpython_wrapper=True, **lean, **self.options)
-
-    @property
     def _numba_type_(self) -> Any:
-        return _KernelType(self.inlined)
+        """What numba looks up when compiled code calls this kernel."""
+        return compiler.KernelType(self._for_kernels)
 
-    def address(self, signature: Any) -> int:
-        """Where the machine code for `signature` starts, in numba's calling convention."""
-        if (address := self._addresses.get(signature.args)) is None:
-            if signature.args not in self.entry.overloads:
-                self.entry.compile(signature)
-            compiled = self.entry.overloads[signature.args]
-            address = int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
-            self._addresses[signature.args] = address
+    @cached_property
+    def _for_kernels(self) -> Any:
+        return self._new_dispatcher(wrapped=False, forceinline=True)
+
+    @cached_property
+    def _for_addresses(self) -> Any:
+        return self._new_dispatcher(wrapped=False, forceinline=False)
+
+    def address(self, result: Any, *arguments: Any) -> int:
+        """Compile the kernel for these numba types, and return its address for `call_kernel`."""
+        if (address := self._addresses.get(arguments)) is None:
+            address = compiler.code_address(self._for_addresses, result(*arguments))
+            self._addresses[arguments] = address
         return address
 
     def __call__(self, *arguments: Any) -> Any:
-        return self.entry(*arguments)
+        return self._for_python(*arguments)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
-        return self if instance is None else MethodType(self.entry, instance)
+        return self if instance is None else MethodType(self._for_python, instance)
 
     def __reduce__(self) -> Any:
-        return self.function.__qualname__ if self.version else (Kernel, (self.function,))
+        if self.version:  # it can be imported by name
+            return self.function.__qualname__
+        return Kernel, (self.function, self.allocates)
 
 
-def kernel(function: Function) -> Function:
-    """Compile a function, or a method of a Struct. It can be called from Python or from numba.
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(*, allocates: bool) -> Callable[[Function], Function]: ...
+def kernel(function: Any = None, /, *, allocates: bool = True) -> Any:
+    """Compile a function, or a method of a Struct. Python and compiled code can both call it.
+
+    `@kernel(allocates=False)` declares that it neither makes nor returns arrays. It is then
+    compiled without reference counting, so that it runs and loads faster.
 
     Under NUMBA_DISABLE_JIT=1, a user's function stays plain Python, as with `numba.njit`.
     """
-    if config.DISABLE_JIT and not cache.is_herdlabs(function):
+    if function is None:
+        return partial(cast(Any, kernel), allocates=allocates)
+    if compiler.config.DISABLE_JIT and not is_built_in(function):
         return function
-    return cast(Function, Kernel(function))
+    return Kernel(function, allocates)

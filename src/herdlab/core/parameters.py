@@ -33,6 +33,8 @@ def refuse_unknown(keys: Iterable[str], known: Collection[str]) -> None:
 
 
 class Parameters(BaseModel):
+    """A frozen pydantic model that refuses unknown keys."""
+
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",
@@ -43,6 +45,7 @@ class Parameters(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _as_typed(cls, value: Any, info: ValidationInfo) -> Any:
+        """Accept what people type: a choice in any letter case, or 2e5 for a whole number."""
         kind = cls.model_fields[str(info.field_name)].annotation
         if isinstance(value, str) and get_origin(kind) is Literal:
             return {str(name).lower(): name for name in get_args(kind)}.get(value.lower(), value)
@@ -63,7 +66,7 @@ class Parameters(BaseModel):
 
 
 def _names_a_key(part: str) -> bool:
-    """pydantic's locations also hold indices, and the members of unions."""
+    """Whether a part of an error's location is a key, and not an index or a union's member."""
     return part.isidentifier() and part not in ("float", "int", "str", "bool")
 
 

@@ -1,4 +1,4 @@
-"""Snapshots of what an algorithm lets be watched. They read, and so cannot change a result."""
+"""Records snapshots of an algorithm's probes: functions that read its state during a run."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -11,7 +11,7 @@ MAX_SNAPSHOTS = 1024
 
 
 class Recorder:
-    """Records every generation, and every second one once that makes too many, and so on."""
+    """Records every generation at first, and halves its rate whenever it has too many snapshots."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names

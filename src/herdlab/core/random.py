@@ -37,7 +37,7 @@ class Random(Struct):
             spare=np.zeros(64, np.uint8),
         )
 
-    @kernel
+    @kernel(allocates=False)
     def fill(self, pool: np.ndarray) -> None:
         """Overwrite an array made by `new_pool` with random bits."""
         if pool.size * pool.itemsize % (8 * LANES):
@@ -52,7 +52,7 @@ class Random(Struct):
         store(self.state, 0, a)
         store(self.state, LANES, b)
 
-    @kernel
+    @kernel(allocates=False)
     def word(self) -> np.uint64:
         if self.left == 0:
             self.fill(self.buffer)
@@ -60,31 +60,31 @@ class Random(Struct):
         self.left -= 1
         return element(self.buffer, BUFFER - 1 - self.left)
 
-    @kernel
+    @kernel(allocates=False)
     def uniform(self) -> float:
         """A float in [0, 1)."""
         return float(np.int64(self.word() >> np.uint64(11))) * 2.0**-53
 
-    @kernel
+    @kernel(allocates=False)
     def below(self, n: int) -> int:
         """An integer from 0 to n − 1."""
         if not np.int64(n) >= 1:
             raise ValueError("below(n) needs n >= 1")
         return high_product(self.word(), np.uint64(n))
 
-    @kernel
+    @kernel(allocates=False)
     def normal(self) -> float:
         """A standard normal draw, by Box and Muller's method."""
         radius = math.sqrt(-2.0 * math.log(1.0 - self.uniform()))
         return radius * sin(2.0 * math.pi * self.uniform())
 
-    @kernel
+    @kernel(allocates=False)
     def skip(self, gap: float) -> int:
         """The number of failures before a success, for a `mean_gap`."""
         failures = -math.log(1.0 - self.uniform()) * gap
         return int(failures) if failures < 2.0**40 else 2**40
 
-    @kernel
+    @kernel(allocates=False)
     def bits(self, x: np.ndarray) -> None:
         """Overwrite `x` with fair bits."""
         flat = flat_bytes(x)
@@ -96,7 +96,7 @@ class Random(Struct):
                 store(self.spare, 0, bits)
                 copy(flat[start:], self.spare)
 
-    @kernel
+    @kernel(allocates=False)
     def shuffle(self, items: np.ndarray) -> None:
         """Shuffle an array of numbers."""
         if items.ndim != 1:

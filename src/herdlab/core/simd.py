@@ -21,6 +21,8 @@ INDEX = ir.IntType(32)
 
 
 class Vector(types.Type):
+    cacheable = True  # its name identifies it, so kernels that take one can be cached
+
     def __init__(self, dtype: Any, lanes: int) -> None:
         self.dtype, self.lanes = dtype, lanes
         super().__init__(f"{dtype}x{lanes}")

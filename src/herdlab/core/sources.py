@@ -1,14 +1,44 @@
 """Which of herdlab's source files a piece of its code depends on."""
 
-import ast
+import re
+import sys
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Any
+
+from herdlab.core.checksums import files_checksum
 
 PACKAGE = Path(__file__).resolve().parents[1]
 
+# Parsing the files instead would add a twentieth to a process's start. The formatter keeps every
+# import in this form, and a test compares the two ways.
+_IMPORT = re.compile(r"^ *(?:from|import) (herdlab[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
+
+
+def is_built_in(definition: Callable[..., Any]) -> bool:
+    """Whether a function or a class is herdlab's own, rather than a user's."""
+    return (definition.__module__ or "").startswith("herdlab.")
+
+
+def source_version(definition: Callable[..., Any]) -> str | None:
+    """A checksum of the source files that a built-in function or class depends on.
+
+    Users' code and local definitions have none, since they may use data that is in no file.
+    """
+    if not is_built_in(definition) or "<locals>" in definition.__qualname__:
+        return None
+    return _module_version(definition.__module__, id(sys.modules[definition.__module__].__spec__))
+
+
+@cache
+def _module_version(name: str, load: int) -> str:
+    # The files are read once for each `load` of the module, since later edits are not what runs.
+    return files_checksum(with_imports(_file_of(name)))
+
 
 def with_imports(*paths: Path) -> list[Path]:
-    """The files, and all that they import from herdlab, directly or not."""
+    """The files, and all that they import from herdlab, directly or indirectly."""
     found: set[Path] = set()
     pending = list(map(Path.resolve, paths))
     while pending:
@@ -21,15 +51,11 @@ def with_imports(*paths: Path) -> list[Path]:
 @cache
 def _imported_files(source: bytes) -> list[Path]:
     modules = []
-    statements: list[ast.AST] = [ast.parse(source)]
-    for node in statements:
-        if isinstance(node, ast.Import):
-            modules += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            submodules = (alias.name for alias in node.names if alias.name.islower())
-            modules += [node.module, *(f"{node.module}.{name}" for name in submodules)]
-        for block in ("body", "orelse", "handlers", "finalbody", "cases"):
-            statements += getattr(node, block, [])
-    own = (module for module in modules if module.startswith(f"{PACKAGE.name}."))
-    files = (PACKAGE.parent / f"{module.replace('.', '/')}.py" for module in own)
-    return list(filter(Path.is_file, files))
+    for module, names in _IMPORT.findall(source.decode()):
+        submodules = filter(str.islower, re.findall(r"\w+", names))
+        modules += [module, *(f"{module}.{name}" for name in submodules)]
+    return list(filter(Path.is_file, map(_file_of, modules)))
+
+
+def _file_of(module: str) -> Path:
+    return PACKAGE.parent / f"{module.replace('.', '/')}.py"

@@ -6,33 +6,18 @@ To a kernel it is one raw pointer, so passing it costs nothing. Python owns the 
 import ctypes
 import inspect
 from functools import cache
-from hashlib import sha1
 from typing import Annotated, Any, ClassVar, get_origin
 
 import numba
 import numpy as np
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.core.imputils import (
-    impl_ret_borrowed,
-    lower_builtin,
-    lower_getattr_generic,
-    lower_setattr_generic,
-)
-from numba.core.runtime import _nrt_python  # type: ignore[attr-defined]
-from numba.core.runtime.nrt import MemInfo
-from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
-from numba.extending import NativeValue, models, register_model, unbox
-from numba.np.arrayobj import populate_array
 
 from herdlab.core.arrays import address
-from herdlab.core.cache import is_herdlabs, version
-from herdlab.core.kernel import Kernel
+from herdlab.core.numba_internals.structs import OWNER, SLOT_WORDS, StructType, new_owner
+from herdlab.core.sources import is_built_in, source_version
 
 SCALARS = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool}
 Constant = Annotated[int, "compiled into the kernels, which are compiled anew for each value"]
-OWNER = 3  # the word of an array's slot that follows its address and shape
 
 
 class Struct:
@@ -46,7 +31,7 @@ class Struct:
     _references: ClassVar[tuple[str, ...]] = ()
     _defaults: ClassVar[dict[str, Any]] = {}
     _version: ClassVar[str | None]
-    _copyable: ClassVar[bool]  # herdlab's own hold addresses, and arrays that rely on padding
+    _copyable: ClassVar[bool]  # most built-in ones are not: they hold addresses or padded arrays
 
     def __init_subclass__(cls) -> None:
         annotations = inspect.get_annotations(cls, eval_str=True).items()
@@ -55,8 +40,8 @@ class Struct:
         references = dict.fromkeys([*cls._references, *fields])
         cls._references = tuple(name for name in references if name not in cls._scalars)
         cls._defaults = cls._defaults | {k: vars(cls)[k] for k in fields if k in vars(cls)}
-        cls._version = version(cls)
-        own = [base for base in cls.__mro__ if is_herdlabs(base) and base is not Struct]
+        cls._version = source_version(cls)
+        own = [base for base in cls.__mro__ if is_built_in(base) and base is not Struct]
         cls._copyable = vars(cls).get("_copyable", not own)
         for name in fields:
             setattr(cls, name, (_Scalar if name in cls._scalars else _Reference)(name))
@@ -77,7 +62,7 @@ class Struct:
         self._numba_type_: StructType = _struct_type(cls, kinds)
 
     def _refer(self, name: str, value: Any) -> Any:
-        """Make a field refer to `value` for good, and return what decides its numba type."""
+        """Bind a field to an array, a Struct or a Constant, and return what decides its type."""
         self.__dict__[name] = value
         if isinstance(value, Struct):
             setattr(self._memory, name, (value._address,))
@@ -87,9 +72,8 @@ class Struct:
         _check_array(f"{type(self).__name__}.{name}", value)
         slot = getattr(self._memory, name)
         slot[: 1 + value.ndim] = address(value), *value.shape
-        if not is_herdlabs(type(self)):  # a user's kernel may return the array, or a view of it
-            slot[OWNER] = _nrt_python.meminfo_new(slot[0], value)
-            self._owners.append(MemInfo(slot[OWNER]))
+        slot[OWNER], owner = new_owner(value, slot[0])
+        self._owners.append(owner)
         return value.dtype, value.ndim, "C", not value.flags.writeable
 
     def __getstate__(self) -> dict[str, Any]:
@@ -119,8 +103,9 @@ def _check_array(field: str, value: Any) -> None:
 
 @cache
 def _layout(cls: Any) -> Any:
+    """The ctypes structure of the memory that Python and kernels share."""
     slots: list[Any] = [(name, SCALARS[kind]) for name, kind in cls._scalars.items()]
-    slots += [(name, ctypes.c_int64 * (OWNER + 1)) for name in cls._references]
+    slots += [(name, ctypes.c_int64 * SLOT_WORDS) for name in cls._references]
     return type(cls.__name__, (ctypes.Structure,), {"_fields_": slots})
 
 
@@ -141,116 +126,20 @@ class _Scalar(_Field):
 
 
 class _Reference(_Field):
-    """Kernels hold its address, so it stays. Python reads it from the instance's dict."""
+    """A field that is never replaced, since kernels hold its address. It is read from the dict."""
 
     def __set__(self, struct: Any, value: Any) -> None:
         if self.name not in vars(struct):
             raise AttributeError(f"give {self.name} to Struct.__init__, as {self.name}=...")
-        if value is not vars(struct)[self.name]:  # as it is after +=
+        if value is not vars(struct)[self.name]:  # `+=` assigns the same array again
             raise AttributeError(f"{self.name} cannot be replaced; assign to its elements")
-
-
-class StructType(types.Type):
-    def __init__(self, cls: type[Struct], references: tuple[types.Type, ...]) -> None:
-        self.cls: Any = cls
-        self.cacheable = cls._version is not None
-        self.fields = {name: numba.typeof(kind()) for name, kind in cls._scalars.items()}
-        self.fields |= dict(zip(cls._references, references, strict=True))
-        contents = ", ".join(map(str, references))
-        super().__init__(f"{cls.__qualname__}@{(cls._version or str(id(cls)))[:16]}({contents})")
-
-    @property
-    def mangling_args(self) -> tuple[str, tuple[int]]:
-        return self.cls.__name__, (int.from_bytes(sha1(self.name.encode()).digest()[:7]),)
 
 
 @cache
 def _struct_type(cls: type[Struct], kinds: tuple[Any, ...]) -> StructType:
-    references = (
-        types.Array(numba.from_dtype(kind[0]), *kind[1:]) if isinstance(kind, tuple) else kind
-        for kind in kinds
-    )
-    return StructType(cls, tuple(references))
-
-
-register_model(StructType)(models.OpaqueModel)
-
-
-@unbox(StructType)
-def _unbox(typ: StructType, instance: Any, c: Any) -> NativeValue:
-    number = c.pyapi.object_getattr_string(instance, "_address")
-    pointer = c.pyapi.long_as_voidptr(number)
-    c.pyapi.decref(number)
-    return NativeValue(pointer)
-
-
-@infer_getattr
-class _Attributes(AttributeTemplate):
-    key = StructType
-
-    def generic_resolve(self, typ: StructType, name: str) -> Any:  # type: ignore[override]
-        method = getattr(typ.cls, name, None)
-        if isinstance(method, Kernel):
-            return types.BoundFunction(_method_template(method), typ)
-        return typ.fields.get(name)
-
-
-@cache
-def _method_template(method: Kernel) -> type:
-    class Template(AbstractTemplate):
-        key = method
-        this: StructType
-
-        def generic(self, arguments: Any, keywords: Any) -> Any:
-            arguments = (self.this, *arguments)
-            return method._numba_type_.get_call_type(self.context, arguments, keywords).as_method()
-
-    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return context.get_function(method._numba_type_, signature)(builder, arguments)
-
-    lower_builtin(method, types.VarArg(types.Any))(call)
-    return Template
-
-
-def _slot(builder: Any, typ: StructType, struct: Any, name: str, kind: Any, word: int = 0) -> Any:
-    offset = getattr(_layout(typ.cls), name).offset + 8 * word
-    return builder.bitcast(builder.gep(struct, [ir.IntType(64)(offset)]), kind.as_pointer())
-
-
-@lower_getattr_generic(StructType)
-def _get(context: Any, builder: Any, typ: StructType, struct: Any, name: str) -> Any:
-    field = typ.fields[name]
-    if isinstance(field, types.Literal):
-        return cgutils.intp_t(field.literal_value)
-    if name in typ.cls._scalars:
-        slot = _slot(builder, typ, struct, name, context.get_data_type(field))
-        return context.unpack_value(builder, field, slot)
-
-    def fixed(kind: Any, word: int = 0) -> Any:
-        """A reference never changes, so LLVM need not read it again after each store."""
-        value = builder.load(_slot(builder, typ, struct, name, kind, word))
-        value.set_metadata("invariant.load", builder.module.add_metadata([]))
-        return value
-
-    if isinstance(field, StructType):
-        return fixed(context.get_data_type(field))
-    element = context.get_data_type(field.dtype)
-    data = fixed(element.as_pointer())
-    shape = [fixed(cgutils.intp_t, 1 + axis) for axis in range(field.ndim)]
-    size = cgutils.intp_t(context.get_abi_sizeof(element))
-    strides = [builder.mul(length, size) for length in shape[1:]] + [size]
-    array = context.make_array(field)(context, builder)
-    counted = context.enable_nrt and not is_herdlabs(typ.cls)
-    owner = fixed(array.meminfo.type, OWNER) if counted else None
-    populate_array(array, data, shape, strides, size, meminfo=owner)
-    return impl_ret_borrowed(context, builder, field, array._getvalue())
-
-
-@lower_setattr_generic(StructType)
-def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
-    typ, given = signature.args
-    if name not in typ.cls._scalars:
-        raise numba.TypingError(f"{name} cannot be replaced; assign to its elements")
-    field = typ.fields[name]
-    slot = _slot(builder, typ, arguments[0], name, context.get_data_type(field))
-    context.pack_value(builder, field, context.cast(builder, arguments[1], given, field), slot)
+    fields = {name: numba.typeof(kind()) for name, kind in cls._scalars.items()}
+    for name, kind in zip(cls._references, kinds, strict=True):
+        is_array = isinstance(kind, tuple)
+        fields[name] = types.Array(numba.from_dtype(kind[0]), *kind[1:]) if is_array else kind
+    offsets = {name: getattr(_layout(cls), name).offset for name in fields}
+    return StructType(cls, cls._version, offsets, fields)

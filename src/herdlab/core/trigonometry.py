@@ -29,7 +29,7 @@ S15 = -7.643963965925357e-13
 S17 = 2.731365867494017e-15
 
 
-@kernel
+@kernel(allocates=False)
 def sin(x: Any) -> Any:
     rounded = x * (1 / math.pi) + ROUNDER
     half_turns = rounded - ROUNDER
@@ -44,7 +44,7 @@ def sin(x: Any) -> Any:
     return (r + r3 * low) + (r3 * (r4 * r4)) * high
 
 
-@kernel
+@kernel(allocates=False)
 def versine(x: Any) -> Any:
     """1 − cos x, for a vector: exactly 0 at 0, free of cancellation near it, and never NaN."""
     sine = sin(0.5 * where(x < -HUGE, -HUGE, where(x > HUGE, HUGE, x)))

@@ -1,4 +1,4 @@
-"""Named variables, each of which is one side of the box that algorithms search."""
+"""Named variables. Algorithms search a box of reals, with one coordinate for each variable."""
 
 import math
 from collections.abc import Mapping
@@ -11,18 +11,20 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Number:
+    """A real or whole number within a range, on a linear or logarithmic scale."""
+
     low: float
     high: float
     log: bool
     integer: bool
 
-    def side(self) -> tuple[float, float]:
+    def interval(self) -> tuple[float, float]:
         margin = 0.5 * self.integer  # so that the ends are as likely as their neighbours
         low, high = self.low - margin, self.high + margin
         return (math.log(low), math.log(high)) if self.log else (low, high)
 
     def value(self, coordinate: float) -> float:
-        # Without the last digits, which exp and log disturb, a start of 0.001 stays 0.001.
+        # Rounding to 12 digits undoes the errors of log and exp, so a start of 0.001 stays 0.001.
         value = float(f"{math.exp(min(coordinate, 700)):.12g}") if self.log else coordinate
         value = min(max(value, self.low), self.high)
         return round(value) if self.integer else value
@@ -37,9 +39,11 @@ class Number:
 
 @dataclass(frozen=True)
 class Choice:
+    """One of several options. Option k takes the coordinates from k to k + 1."""
+
     options: tuple[Any, ...]
 
-    def side(self) -> tuple[float, float]:
+    def interval(self) -> tuple[float, float]:
         return 0, len(self.options)
 
     def value(self, coordinate: float) -> Any:

@@ -41,7 +41,7 @@ class EqualProducts(Problem):
 class Products(Struct):
     numbers: np.ndarray
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         inside = outside = splat(1.0, 16)
         for i in range(0, len(x), 16):

@@ -32,28 +32,28 @@ class Ends(Head):
     threshold: int
     tail_start: int
 
-    @kernel
+    @kernel(allocates=False)
     def value(self, head: int, tail_start: int) -> float:
         tail = self.n - tail_start
         return max(head, tail) + self.n * (min(head, tail) > self.threshold)
 
-    @kernel
+    @kernel(allocates=False)
     def tail_start_after_flip(self, x: np.ndarray, i: int) -> int:
         return start_of_zeros(x, i) if i + 1 == self.tail_start else max(i + 1, self.tail_start)
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         return self.value(end_of_ones(x, 0), start_of_zeros(x, self.n))
 
-    @kernel
+    @kernel(allocates=False)
     def start(self, x: np.ndarray) -> float:
         self.head, self.tail_start = end_of_ones(x, 0), start_of_zeros(x, self.n)
         return self.value(self.head, self.tail_start)
 
-    @kernel
+    @kernel(allocates=False)
     def try_flip(self, x: np.ndarray, i: int) -> float:
         return self.value(self.head_after_flip(x, i), self.tail_start_after_flip(x, i))
 
-    @kernel
+    @kernel(allocates=False)
     def commit(self, x: np.ndarray, i: int) -> None:
         self.head, self.tail_start = self.head_after_flip(x, i), self.tail_start_after_flip(x, i)

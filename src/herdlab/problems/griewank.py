@@ -20,7 +20,7 @@ class Griewank(BoxProblem):
 class Waves(Struct):
     frequencies: np.ndarray
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         squares, cosines = splat(0.0, 16), splat(1.0, 16)
         for i in range(0, len(x), 16):

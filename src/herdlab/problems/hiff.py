@@ -39,7 +39,7 @@ class Hiff(Problem):
 class Hierarchy(Struct):
     words: np.ndarray
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         words, value = self.words, len(x)
         for w in range(len(words)):

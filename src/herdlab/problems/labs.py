@@ -44,7 +44,7 @@ class Autocorrelations(Struct):
     spins: np.ndarray  # followed by zeros, as is their mirror image
     mirrored: np.ndarray
 
-    @kernel
+    @kernel(allocates=False)
     def correlate(self, x: np.ndarray, correlations: np.ndarray) -> float:
         """The merit factor, by counting the places where x differs from x shifted by each lag."""
         n, words, present = len(x), self.words, self.present
@@ -67,23 +67,23 @@ class Autocorrelations(Struct):
             energy += correlation * correlation
         return n * n / (2 * total(energy))
 
-    @kernel
+    @kernel(allocates=False)
     def flipped(self, n: int, i: int, k: int) -> np.ndarray:
         """The correlations from lag k + 1 on, with spin i flipped."""
         partners = load(self.spins, i + 1 + k, 16) + load(self.mirrored, n - i + k, 16)
         return load(self.correlations, k, 16) - 2 * self.spins[i] * partners
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         return self.correlate(x, self.scratch)
 
-    @kernel
+    @kernel(allocates=False)
     def start(self, x: np.ndarray) -> float:
         for i in range(len(x)):
             self.spins[i] = self.mirrored[len(x) - 1 - i] = 2.0 * x[i] - 1
         return self.correlate(x, self.correlations)
 
-    @kernel
+    @kernel(allocates=False)
     def try_flip(self, x: np.ndarray, i: int) -> float:
         n, energy = len(x), splat(0.0, 16)
         for k in range(0, n - 1, 16):
@@ -91,7 +91,7 @@ class Autocorrelations(Struct):
             energy += correlation * correlation
         return n * n / (2 * total(energy))
 
-    @kernel
+    @kernel(allocates=False)
     def commit(self, x: np.ndarray, i: int) -> None:
         n = len(x)
         for k in range(0, n - 1, 16):

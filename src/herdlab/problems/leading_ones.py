@@ -23,23 +23,23 @@ class LeadingOnes(Problem):
 class Head(Struct):
     head: int
 
-    @kernel
+    @kernel(allocates=False)
     def head_after_flip(self, x: np.ndarray, i: int) -> int:
         return end_of_ones(x, i + 1) if i == self.head else min(i, self.head)
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         return end_of_ones(x, 0)
 
-    @kernel
+    @kernel(allocates=False)
     def start(self, x: np.ndarray) -> float:
         self.head = end_of_ones(x, 0)
         return self.head
 
-    @kernel
+    @kernel(allocates=False)
     def try_flip(self, x: np.ndarray, i: int) -> float:
         return self.head_after_flip(x, i)
 
-    @kernel
+    @kernel(allocates=False)
     def commit(self, x: np.ndarray, i: int) -> None:
         self.head = self.head_after_flip(x, i)

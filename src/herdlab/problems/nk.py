@@ -79,21 +79,21 @@ class Tables(Struct):
     at: np.ndarray  # the current point's entry in each table
     value: np.ndarray  # current, and tried
 
-    @kernel
+    @kernel(allocates=False)
     def index(self, x: np.ndarray, table: int) -> int:
         index = table
         for k in range(self.arity):
             index = 2 * index + (element(x, element(self.sites, table * self.arity + k)) & 1)
         return index
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         value = self.entries.dtype.type(0)
         for table in range(len(x)):
             value += element(self.entries, self.index(x, table))
         return rounded(value)
 
-    @kernel
+    @kernel(allocates=False)
     def start(self, x: np.ndarray) -> float:
         value = self.entries.dtype.type(0)
         for table in range(len(x)):
@@ -102,7 +102,7 @@ class Tables(Struct):
         self.value[0] = value
         return rounded(value)
 
-    @kernel
+    @kernel(allocates=False)
     def try_flip(self, x: np.ndarray, i: int) -> float:
         value = self.value[0]
         for k in range(self.starts[i], self.starts[i + 1]):
@@ -111,7 +111,7 @@ class Tables(Struct):
         self.value[1] = value
         return rounded(value)
 
-    @kernel
+    @kernel(allocates=False)
     def commit(self, x: np.ndarray, i: int) -> None:
         self.value[0] = self.value[1]
         for k in range(self.starts[i], self.starts[i + 1]):

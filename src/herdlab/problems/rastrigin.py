@@ -16,7 +16,7 @@ class Rastrigin(BoxProblem):
 
 
 class Ripples(Struct):
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         sums = splat(0.0, 16)
         for i in range(0, len(x), 16):

@@ -19,7 +19,7 @@ class Rosenbrock(BoxProblem):
 
 
 class Valley(Struct):
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         sums = splat(0.0, 8)
         for i in range(0, len(x) - 1, 8):

@@ -12,6 +12,6 @@ class SineCancellation(ChainProblem):
 
 
 class SineChain(Chain):
-    @kernel
+    @kernel(allocates=False)
     def step(self, y: float, hundredths: int) -> float:
         return hundredths / 100 + sin(y)

@@ -15,7 +15,7 @@ class Sphere(BoxProblem):
 
 
 class Squares(Struct):
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         sums = splat(0.0, 8)
         for i in range(0, len(x), 8):

@@ -43,30 +43,30 @@ class Blocks(Struct):
     value: int
     tried: int
 
-    @kernel
+    @kernel(allocates=False)
     def block(self, word: int) -> int:
         ones = popcount(word & ((1 << self.k) - 1))
         return self.k if ones == self.k else self.k - 1 - ones
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> int:
         value = 0
         for start in range(0, len(x), self.k):
             value += self.block(word_at(x, start))
         return value
 
-    @kernel
+    @kernel(allocates=False)
     def start(self, x: np.ndarray) -> float:
         self.value = self.evaluate(x)
         return self.value
 
-    @kernel
+    @kernel(allocates=False)
     def try_flip(self, x: np.ndarray, i: int) -> float:
         place = i % self.k
         word = word_at(x, i - place)
         self.tried = self.value - self.block(word) + self.block(word ^ (1 << place))
         return self.tried
 
-    @kernel
+    @kernel(allocates=False)
     def commit(self, x: np.ndarray, i: int) -> None:
         self.value = self.tried

@@ -1,1 +1,1 @@
-"""A transform is a problem around a problem, its `inner`."""
+"""Transforms wrap a problem, their `inner`, and change the points that reach it."""

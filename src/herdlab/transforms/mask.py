@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from herdlab.core.handle import ProblemHandle
 from herdlab.core.kernel import kernel
-from herdlab.core.objective import Link, Objective
+from herdlab.core.objective import Objective
 from herdlab.core.random import Random
 from herdlab.core.simd import element, load, store
 from herdlab.core.struct import Struct
@@ -15,54 +16,54 @@ def masked(objective: Objective, seed: int) -> Objective:
     random = Random(seed, "mask")
     mask = objective.new_point()
     mask[:] = random.uniforms(objective.n) < 0.5
-    source = np.argsort(random.uniforms(objective.n), kind="stable").astype(np.uint32)
+    permutation = np.argsort(random.uniforms(objective.n), kind="stable").astype(np.uint32)
     declared = objective.interactions
     return replace(
         objective,
         new_state=lambda: Masked(
-            inner=Link(objective),
+            inner=objective.new_handle(),
             mask=mask,
-            source=source,
-            destination=np.argsort(source),
+            permutation=permutation,
+            inverse=np.argsort(permutation),
             point=objective.new_point(),
             current=objective.new_point(),
         ),
-        decode=lambda x: objective.decode(x[..., source] ^ mask),
-        encode=lambda x: (objective.encode(x) ^ mask)[np.argsort(source)],
-        interactions=declared and (lambda: (source[list(term)] for term in declared())),
+        decode=lambda x: objective.decode(x[..., permutation] ^ mask),
+        encode=lambda x: (objective.encode(x) ^ mask)[np.argsort(permutation)],
+        interactions=declared and (lambda: (permutation[list(term)] for term in declared())),
     )
 
 
 class Masked(Struct):
-    inner: Link
+    inner: ProblemHandle
     mask: np.ndarray
-    source: np.ndarray  # the inner bit i is the outer bit source[i]
-    destination: np.ndarray
+    permutation: np.ndarray  # the inner bit i is the outer bit permutation[i]
+    inverse: np.ndarray
     point: np.ndarray
     current: np.ndarray
 
-    @kernel
+    @kernel(allocates=False)
     def unmask(self, x: np.ndarray, y: np.ndarray) -> None:
-        source, mask = self.source, self.mask
+        permutation, mask = self.permutation, self.mask
         for i in range(len(x)):
-            store(y, i, element(x, element(source, i)))
+            store(y, i, element(x, element(permutation, i)))
         for i in range(0, len(x), 64):
             store(y, i, load(y, i, 64) ^ load(mask, i, 64))
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         self.unmask(x, self.point)
         return self.inner.evaluate(self.point)
 
-    @kernel
+    @kernel(allocates=False)
     def start(self, x: np.ndarray) -> float:
         self.unmask(x, self.current)
         return self.inner.start(self.current)
 
-    @kernel
+    @kernel(allocates=False)
     def try_flip(self, x: np.ndarray, i: int) -> float:
-        return self.inner.try_flip(self.current, self.destination[i])
+        return self.inner.try_flip(self.current, self.inverse[i])
 
-    @kernel
+    @kernel(allocates=False)
     def commit(self, x: np.ndarray, i: int) -> None:
-        self.inner.commit(self.current, self.destination[i])
+        self.inner.commit(self.current, self.inverse[i])

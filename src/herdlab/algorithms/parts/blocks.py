@@ -18,13 +18,13 @@ LANES = 16
 LEAST_PIVOT = 0.01
 
 
-@kernel
+@kernel(allocates=False)
 def scale(x: np.ndarray, factor: float) -> None:
     for j in range(0, x.size, LANES):
         store(x, j, factor * load(x, j, LANES))
 
 
-@kernel
+@kernel(allocates=False)
 def clear(x: np.ndarray) -> None:
     for j in range(0, x.size, LANES):
         store(x, j, splat(x.dtype.type(0), LANES))
@@ -56,39 +56,39 @@ class Blocks(Struct):
             matrix[rows, rows - self.firsts] = diagonal
         return matrix
 
-    @kernel
+    @kernel(allocates=False)
     def columns(self) -> int:
         """This and the next two give fields, as constants if the rows are short."""
         return LANES if self.short else self.width
 
-    @kernel
+    @kernel(allocates=False)
     def span(self) -> int:
         return LANES if self.short else self.length
 
-    @kernel
+    @kernel(allocates=False)
     def first(self, i: int) -> int:
         return 0 if self.short else element(self.firsts, i)
 
-    @kernel
+    @kernel(allocates=False)
     def dot(self, x: np.ndarray, y: np.ndarray) -> float:
         sums = splat(np.float32(0), LANES)
         for j in range(0, LANES if self.short else len(x), LANES):
             sums += load(x, j, LANES) * load(y, j, LANES)
         return float(total(sums))
 
-    @kernel
+    @kernel(allocates=False)
     def mix(self, x: np.ndarray, a: float, b: float, y: np.ndarray) -> None:
         """x ← a·x + b·y."""
         for j in range(0, self.span(), LANES):
             store(x, j, a * load(x, j, LANES) + b * load(y, j, LANES))
 
-    @kernel
+    @kernel(allocates=False)
     def assign(self, x: np.ndarray, factor: float, y: np.ndarray) -> None:
         """x ← factor·y."""
         for j in range(0, self.span(), LANES):
             store(x, j, factor * load(y, j, LANES))
 
-    @kernel
+    @kernel(allocates=False)
     def combined(
         self, weights: np.ndarray, at: int, step: int, rows: np.ndarray, start: int, count: int
     ) -> Any:
@@ -103,7 +103,7 @@ class Blocks(Struct):
             even += element(weights, at) * load(rows, start, LANES)
         return even + odd
 
-    @kernel
+    @kernel(allocates=False)
     def multiply(self, product: np.ndarray, x: np.ndarray, matrix: np.ndarray, upper: bool) -> None:
         """product ← x·matrix. The zeros of an `upper` triangular one are skipped."""
         width, first, column = self.columns(), 0, 0
@@ -114,7 +114,7 @@ class Blocks(Struct):
             if column == width:
                 first, column = first + width, 0
 
-    @kernel
+    @kernel(allocates=False)
     def compose(self, product: np.ndarray, upper: np.ndarray, matrix: np.ndarray) -> None:
         """product ← upper·matrix, for an upper triangular one. `product` may be `matrix`."""
         width = self.columns()
@@ -124,7 +124,7 @@ class Blocks(Struct):
             for j in range(i * width, (i + 1) * width, LANES):
                 store(product, j, self.combined(upper, at, 1, matrix, j, count))
 
-    @kernel
+    @kernel(allocates=False)
     def transpose(self, matrix: np.ndarray) -> None:
         width = self.columns()
         for i in range(self.n):
@@ -135,7 +135,7 @@ class Blocks(Struct):
                 store(matrix, below, element(matrix, above))
                 store(matrix, above, kept)
 
-    @kernel
+    @kernel(allocates=False)
     def add_outer(self, matrix: np.ndarray, weight: float, x: np.ndarray) -> None:
         """matrix += weight·xxᵀ."""
         width, n, first, column = self.columns(), self.n, 0, 0
@@ -148,20 +148,20 @@ class Blocks(Struct):
             if column == width:
                 first, column = first + width, 0
 
-    @kernel
+    @kernel(allocates=False)
     def add_identity(self, matrix: np.ndarray, weight: float) -> None:
         for i in range(self.n):
             at = i * self.columns() + i - self.first(i)
             store(matrix, at, element(matrix, at) + np.float32(weight))
 
-    @kernel
+    @kernel(allocates=False)
     def trace(self, matrix: np.ndarray) -> float:
         sum_ = 0.0
         for i in range(self.n):
             sum_ += element(matrix, i * self.columns() + i - self.first(i))
         return sum_
 
-    @kernel
+    @kernel(allocates=False)
     def factor(self, upper: np.ndarray, matrix: np.ndarray) -> None:
         """Cholesky's upperᵀ·upper = matrix, for a matrix near the identity."""
         width = self.columns()
@@ -182,7 +182,7 @@ class Blocks(Struct):
                     )
                 store(upper, i * width + j, inverse * rest)
 
-    @kernel
+    @kernel(allocates=False)
     def invert(self, inverse: np.ndarray, upper: np.ndarray) -> None:
         width = self.columns()
         for i in range(self.n - 1, -1, -1):

@@ -39,7 +39,7 @@ class Box(Struct):
             inside=zeros(padded(len(free), LANES), float),
         )
 
-    @kernel
+    @kernel(allocates=False)
     def place(self, x: np.ndarray, gaussian: Gaussian) -> float:
         """Write the point at the Gaussian's `offset` into x, and return its penalty."""
         n, penalty = len(self.free), splat(0.0, LANES)
@@ -57,7 +57,7 @@ class Box(Struct):
                 store(x, element(self.free, i), element(inside, i))
         return total(penalty) / n
 
-    @kernel
+    @kernel(allocates=False)
     def move(self, gaussian: Gaussian) -> float:
         """Move the mean by `offset`, let σ grow, and return the largest deviation, in sides."""
         before, widest = gaussian.sigma, 0.0

@@ -18,7 +18,7 @@ LANES = 8
 DRAWS = 256  # made at a time, at least
 
 
-@kernel
+@kernel(allocates=False)
 def exp(x: float) -> float:
     """For |x| ≤ 1, to 10 digits: a series for the 16th root, squared four times."""
     r = x / 16
@@ -28,7 +28,7 @@ def exp(x: float) -> float:
     return y
 
 
-@kernel
+@kernel(allocates=False)
 def log(x: Any) -> Any:
     """For a positive float or a vector of them, to 10 digits."""
     bits = reinterpret(x, np.int64)
@@ -55,7 +55,7 @@ class Normals(Struct):
         draws = zeros(len(pool), np.float32)
         super().__init__(random=random, pool=pool, draws=draws, used=len(draws))
 
-    @kernel
+    @kernel(allocates=False)
     def take(self, count: int) -> int:
         """Where in `draws` the next `count` of them start."""
         if self.used + count > len(self.draws):
@@ -63,7 +63,7 @@ class Normals(Struct):
         self.used += count
         return self.used - count
 
-    @kernel
+    @kernel(allocates=False)
     def refill(self) -> None:
         self.random.fill(self.pool)
         for k in range(0, len(self.pool), 2 * LANES):
@@ -73,6 +73,6 @@ class Normals(Struct):
             store(self.draws, k + LANES, convert(radius * sin(angle + math.pi / 2), np.float32))
         self.used = 0
 
-    @kernel
+    @kernel(allocates=False)
     def one_to_two(self, k: int) -> Any:
         return reinterpret(load(self.pool, k, LANES) >> 12 | ONE, np.float64)

@@ -21,7 +21,7 @@ class Flight(Struct):
     velocities: np.ndarray
     pool: np.ndarray  # two 32-bit draws for each component
 
-    @kernel
+    @kernel(allocates=False)
     def move(
         self, k: int, x: np.ndarray, personal: np.ndarray, guide: np.ndarray, random: Random
     ) -> None:

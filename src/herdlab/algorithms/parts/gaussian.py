@@ -29,7 +29,7 @@ class Rates:
     balanced: bool = False  # the samples of a generation sum to about 0
 
 
-@kernel
+@kernel(allocates=False)
 def _fill_logarithms(weights: np.ndarray) -> None:
     for k in range(len(weights)):
         weights[k] = log((len(weights) + 1) / (2 * k + 2))
@@ -114,12 +114,12 @@ class Gaussian(Struct):
         self.mean[:], self.shape[:], self.deviations[:] = other.mean, other.shape, other.deviations
         self.sigma = min(4 * other.sigma, 0.2 / other.deviations.max())
 
-    @kernel
+    @kernel(allocates=False)
     def locate(self, z: np.ndarray) -> None:
         """Leave z·U in `offset`."""
         self.blocks.multiply(self.offset, z, self.shape, True)
 
-    @kernel
+    @kernel(allocates=False)
     def learn(self, samples: np.ndarray, order: np.ndarray) -> None:
         """Find `step`, and adapt all but the mean and σ, which the caller moves by it."""
         blocks, ranked, step = self.blocks, self.ranked, self.step
@@ -149,7 +149,7 @@ class Gaussian(Struct):
         lost = self.rank_one_rate * (1 - (not steady) * c_c * (2 - c_c))
         self.renew_covariance(1 - lost - self.rank_mu_rate * self.weight_sum)
 
-    @kernel
+    @kernel(allocates=False)
     def renew_covariance(self, kept: float) -> None:
         blocks, ranked, covariance = self.blocks, self.ranked, self.covariance
         width = blocks.columns()
@@ -163,7 +163,7 @@ class Gaussian(Struct):
                     covariance, i * width + j, kept * load(covariance, i * width + j, LANES) + news
                 )
 
-    @kernel
+    @kernel(allocates=False)
     def reshape(self) -> None:
         """Move what the covariance of z has learned into U, so that it is the identity again."""
         blocks, shape, deviations = self.blocks, self.shape, self.deviations

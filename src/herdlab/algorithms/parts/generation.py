@@ -55,11 +55,11 @@ class Generation(Struct):
 
         return {"mean": mean, "deviation": lambda: self.deviation, "population": lambda: self.size}
 
-    @kernel
+    @kernel(allocates=False)
     def move(self) -> None:
         self.deviation = self.box.move(self.gaussian)
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, tally: Tally, steadiness: float) -> None:
         """Under noise, the mean is averaged over about `steadiness` generations."""
         population, keys, order, size = self.population, self.keys, self.order, self.size

@@ -32,7 +32,7 @@ class Greedy(Weights):
     order: Order
     random: Random
 
-    @kernel
+    @kernel(allocates=False)
     def decide(self, learning: bool) -> None:
         """Leave the next sample in `field`: the set variables are those above SET / 2."""
         field, width, lesson = self.field, self.width(), self.lesson(learning)
@@ -73,13 +73,13 @@ class Greedy(Weights):
                     store(running, j, sums)
                     store(field, j, sums)
 
-    @kernel
+    @kernel(allocates=False)
     def turn(self, k: int) -> Variable:
         """The variable that is decided k-th."""
         return self.variable(element(self.order.variables, k) if self.permute else k)
 
 
-@kernel
+@kernel(allocates=False)
 def _value(field: Any, unset: Any, signs: Any) -> Any:
     """1 if the field is negative, else `unset`; bit operations are quicker than a comparison."""
     spin = reinterpret(reinterpret(field, np.uint32) & signs ^ MINUS_ONE, np.float32)

@@ -85,7 +85,7 @@ class Herd(Greedy):
         """A zero field gives bit 0. A slight random field instead treats 0 and 1 alike."""
         self.excess[-1, self.lead :][: self.n] += (self.random.uniforms(self.n) - 0.5) / 64
 
-    @kernel
+    @kernel(allocates=False)
     def discrepancy(self) -> float:
         """‖μ − the samples' mean of Φ‖, over the variables and the pairs i < j."""
         lesson, squares = self.lesson(self.learning), 0.0
@@ -95,14 +95,14 @@ class Herd(Greedy):
                 squares += self.error(i, j, lesson) ** 2
         return math.sqrt(squares) / self.count
 
-    @kernel
+    @kernel(allocates=False)
     def error(self, i: int, j: int, lesson: Lesson) -> float:
         """Σ Φ_ij − count·μ_ij, over all samples so far."""
         a, b = self.variable(i), self.variable(j)
         excess = self.learned(a, b.column, b.previous, lesson)[1]
         return excess + a.previous * b.previous - self.offset
 
-    @kernel
+    @kernel(allocates=False)
     def sample(self, x: np.ndarray) -> None:
         """Write the next sample's bits into a padded row. The first is uniformly random."""
         if not self.count:
@@ -119,12 +119,12 @@ class Herd(Greedy):
             store(self.previous, i, where(by_column, 1, load(self.unsets, i, LANES)))
             store(x, i, convert(bits, np.uint8))
 
-    @kernel
+    @kernel(allocates=False)
     def sample_rows(self, points: np.ndarray) -> None:
         for k in range(len(points)):
             self.sample(points[k])
 
-    @kernel
+    @kernel(allocates=False)
     def populate(self, population: Population, tally: Tally) -> None:
         """Sample and evaluate, in batches: the two would else evict each other from the cache."""
         batch = population.size if tally.batched else 2**24 // (self.n * self.width()) + 1
@@ -133,7 +133,7 @@ class Herd(Greedy):
             self.sample_rows(population.points[start:end])
             population.evaluate(tally, start, end)
 
-    @kernel
+    @kernel(allocates=False)
     def learn(self, population: Population, rate: float, pull: float) -> None:
         """Move μ by `rate` towards the moments μ* of the best ranked, and Δ by pull·(μ* − μ)."""
         for k in range(len(self.winners)):

@@ -58,7 +58,7 @@ class LearningHerd(SparseHerd):
             best_strengths=zeros(degree, np.float32),
         )
 
-    @kernel
+    @kernel(allocates=False)
     def learn(self, population: Population, rate: float, pull: float) -> None:
         self.move(population, rate, pull)
         self.due += rate * REMEMBERED
@@ -68,7 +68,7 @@ class LearningHerd(SparseHerd):
             if self.remembered % RENEW_EVERY == 0:
                 self.renew()
 
-    @kernel
+    @kernel(allocates=False)
     def remember(self, x: np.ndarray) -> None:
         row, place = self.history[self.remembered // 64 % WORDS], np.uint64(self.remembered % 64)
         for i in range(self.n):
@@ -76,7 +76,7 @@ class LearningHerd(SparseHerd):
             store(row, i, kept | np.uint64(element(x, i)) << place)
         self.remembered += 1
 
-    @kernel
+    @kernel(allocates=False)
     def renew(self) -> None:
         for i in range(self.n):
             ones = np.int64(0)
@@ -89,7 +89,7 @@ class LearningHerd(SparseHerd):
             self.take_partners(i)
         self.link()
 
-    @kernel
+    @kernel(allocates=False)
     def correlation(self, i: int, j: Any) -> np.float32:
         history, n, differences = self.history, self.n, np.int64(0)
         for word in range(WORDS):
@@ -99,7 +99,7 @@ class LearningHerd(SparseHerd):
         covariance = moment - element(self.means, i) * element(self.means, j)
         return covariance * element(self.scales, i) * element(self.scales, j)
 
-    @kernel
+    @kernel(allocates=False)
     def find_partners(self, i: int) -> None:
         """Leave in `best` the strongest of i's present partners and of one window of others."""
         for k in range(self.degree):
@@ -117,7 +117,7 @@ class LearningHerd(SparseHerd):
                 self.offer(first + k, element(strengths, k))
                 weakest = self.best_strengths[self.degree - 1]
 
-    @kernel
+    @kernel(allocates=False)
     def offer(self, j: Any, strength: Any) -> None:
         """Insert j into `best`, which is sorted, unless it is there already or too weak."""
         best, strengths, place = self.best, self.best_strengths, self.degree - 1
@@ -128,14 +128,14 @@ class LearningHerd(SparseHerd):
             place -= 1
         best[place], strengths[place] = j, strength
 
-    @kernel
+    @kernel(allocates=False)
     def place_of(self, j: Any) -> int:
         for k in range(self.degree):
             if self.best[k] == j:
                 return k
         return -1
 
-    @kernel
+    @kernel(allocates=False)
     def take_partners(self, i: int) -> None:
         """A pair that stays keeps its state. The other slots get the rest of `best`, or chance."""
         rows = range(i * self.slots, (i + 1) * self.slots)
@@ -156,7 +156,7 @@ class LearningHerd(SparseHerd):
                 )
                 place += 1
 
-    @kernel
+    @kernel(allocates=False)
     def start_pair(self, f: int, i: int, j: int) -> None:
         """Aim at the winners' correlation, as far as the two variables' targets allow it."""
         a, b = np.float64(self.target[i]), np.float64(self.target[j])

@@ -41,7 +41,7 @@ def pair_distances(bits: np.ndarray) -> np.ndarray:
     return distances
 
 
-@kernel
+@kernel(allocates=False)
 def _fill_distances(
     distances: np.ndarray, together: np.ndarray, ones: np.ndarray, term: np.ndarray
 ) -> None:
@@ -56,7 +56,7 @@ def _fill_distances(
             pair += 1
 
 
-@kernel
+@kernel(allocates=False)
 def graft(child: np.ndarray, x: np.ndarray, donor: np.ndarray, cluster: np.ndarray) -> bool:
     """Make `child` of x with the donor's bits in the cluster, and say whether it differs from x."""
     differs = 0

@@ -35,7 +35,7 @@ class Marginals(Struct):
     def probabilities(self) -> np.ndarray:
         return self.biases[: self.n] + 0.5
 
-    @kernel
+    @kernel(allocates=False)
     def populate(self, population: Population, tally: Tally) -> None:
         pool, thresholds = self.pool, self.thresholds
         for k in range(population.size):
@@ -46,7 +46,7 @@ class Marginals(Struct):
                 store(x, i, convert(chosen, np.uint8))
         population.evaluate(tally, 0, population.size)
 
-    @kernel
+    @kernel(allocates=False)
     def learn(self, population: Population, count: int, rate: float, margin: float) -> None:
         """Move towards the mean of the best ranked, but stay `margin` away from 0 and 1."""
         limit = 0.5 - margin

@@ -48,11 +48,11 @@ class Fixed(Struct):
     starts: np.ndarray  # of each particle's members, itself first
     members: np.ndarray
 
-    @kernel
+    @kernel(allocates=False)
     def rewire(self, swarm: Population, random: Random) -> None:
         pass
 
-    @kernel
+    @kernel(allocates=False)
     def choose_guides(self, bests: Population) -> None:
         scores, starts, members = bests.scores, self.starts, self.members
         for k in range(bests.size):
@@ -66,7 +66,7 @@ class Fixed(Struct):
 
 
 class Everyone(Fixed):
-    @kernel
+    @kernel(allocates=False)
     def choose_guides(self, bests: Population) -> None:
         bests.rank(1)
         for k in range(bests.size):
@@ -78,7 +78,7 @@ class Nearest(Fixed):
     order: np.ndarray
     scratch: np.ndarray
 
-    @kernel
+    @kernel(allocates=False)
     def rewire(self, swarm: Population, random: Random) -> None:
         for k in range(swarm.size):
             for other in range(swarm.size):
@@ -94,7 +94,7 @@ class Nearest(Fixed):
 class Drawn(Fixed):
     offsets: np.ndarray
 
-    @kernel
+    @kernel(allocates=False)
     def rewire(self, swarm: Population, random: Random) -> None:
         offsets, others = self.offsets, self.starts[1] - 1
         for k in range(swarm.size):

@@ -20,7 +20,7 @@ class Order(Struct):
         variables = aligned(np.arange(size), np.uint32)
         super().__init__(n=n, variables=variables, partners=new_pool(size, np.uint32))
 
-    @kernel
+    @kernel(allocates=False)
     def draw(self, random: Random) -> None:
         """Begin a shuffle: draw the place that each one will swap with."""
         n, pool = self.n, self.partners
@@ -30,7 +30,7 @@ class Order(Struct):
             steps = convert(load(pool, k, 8), np.int64) * where(places < n, n - places, 0) >> 32
             store(pool, k, convert(places + steps, np.uint32))
 
-    @kernel
+    @kernel(allocates=False)
     def settle(self, first: int, count: int) -> None:
         """Carry the shuffle on through the next places."""
         variables = self.variables

@@ -68,14 +68,14 @@ class Population(Struct):
     def positions(self) -> np.ndarray:
         return self.points[:, : self.n]
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, tally: Tally, first: int, end: int) -> None:
         tally.announce(self.points[first:end])
         for k in range(first, end):
             self.scores[k] = tally.score_in_place(self.points[k][: self.n])
             self.repeats[k] = 0
 
-    @kernel
+    @kernel(allocates=False)
     def reevaluate(self, tally: Tally, count: int) -> None:
         """Evaluate the first points again. Each one's score becomes the mean of its samples."""
         tally.announce(self.points[:count])
@@ -84,12 +84,12 @@ class Population(Struct):
             self.scores[k] = (earlier * self.scores[k] + sample) / (earlier + 1)
             self.repeats[k] = earlier
 
-    @kernel
+    @kernel(allocates=False)
     def take(self, k: int, other: "Population", source: int) -> None:
         copy(self.points[k], other.points[source])
         self.scores[k], self.repeats[k] = other.scores[source], other.repeats[source]
 
-    @kernel
+    @kernel(allocates=False)
     def rank(self, count: int) -> None:
         """Fill at least the first `count` places of `order`."""
         if count == 1:

@@ -40,7 +40,7 @@ class Progress(Struct):
     def standing(self) -> float:
         return self.median if self.noisy else self.best
 
-    @kernel
+    @kernel(allocates=False)
     def observe(self, best: float, median: float, worst: float, deviation: float) -> None:
         """Take in a generation's scores, and the distribution's largest deviation."""
         self.generations, self.median = self.generations + 1, median

@@ -30,19 +30,19 @@ FAR = 1e6  # a point or an error beyond this says nothing about the present
 class NoModel(Struct):
     proposals: int  # points that it adds to a generation
 
-    @kernel
+    @kernel(allocates=False)
     def propose(self, z: np.ndarray) -> None:
         pass
 
-    @kernel
+    @kernel(allocates=False)
     def learn(self, samples: np.ndarray, scores: np.ndarray, gaussian: Gaussian) -> None:
         pass
 
-    @kernel
+    @kernel(allocates=False)
     def advise(self, gaussian: Gaussian) -> None:
         pass
 
-    @kernel
+    @kernel(allocates=False)
     def reshape(self, gaussian: Gaussian) -> None:
         pass
 
@@ -78,14 +78,14 @@ class QuadraticModel(NoModel):
             direction=blocks.vector(),
         )
 
-    @kernel
+    @kernel(allocates=False)
     def predict(self, z: np.ndarray) -> float:
         """The model less c, in units."""
         self.blocks.multiply(self.image, z, self.curvature, False)
         self.blocks.mix(self.image, 0.5, 1.0, self.slope)
         return self.blocks.dot(self.image, z)
 
-    @kernel
+    @kernel(allocates=False)
     def learn(self, samples: np.ndarray, scores: np.ndarray, gaussian: Gaussian) -> None:
         """Fit a generation, and follow the distribution's coming step."""
         memory, size = len(self.losses), len(samples)
@@ -108,7 +108,7 @@ class QuadraticModel(NoModel):
             gaussian.growth *= exp(0.4 * log(min(0.1 + 2 * distance / REACH, 1.0)))
         self.follow(gaussian.step, gaussian.growth)
 
-    @kernel
+    @kernel(allocates=False)
     def won(self, scores: np.ndarray) -> bool:
         """Whether the last score, the proposal's, is the best."""
         beaten = 0
@@ -116,7 +116,7 @@ class QuadraticModel(NoModel):
             beaten += score < scores[-1]
         return beaten == len(scores) - 1
 
-    @kernel
+    @kernel(allocates=False)
     def calibrate(self, samples: np.ndarray, scores: np.ndarray) -> bool:
         """Judge the model on new samples, and take their spread as the unit, if they have one."""
         low, high = math.inf, -math.inf
@@ -147,7 +147,7 @@ class QuadraticModel(NoModel):
         self.error, self.unit = sqrt(self.error * sqrt(self.error * max(error, 1e-9))), unit
         return True
 
-    @kernel
+    @kernel(allocates=False)
     def correct(self, z: np.ndarray, loss: float) -> None:
         """The least change that makes the model right at z, overdone a little."""
         n, squares = self.blocks.n, self.blocks.dot(z, z)
@@ -159,7 +159,7 @@ class QuadraticModel(NoModel):
             self.blocks.mix(self.slope, 1.0, change * slope, z)
             self.blocks.add_outer(self.curvature, change, z)
 
-    @kernel
+    @kernel(allocates=False)
     def follow(self, step: np.ndarray, growth: float) -> None:
         """Change to coordinates u, where z = step + growth·u."""
         self.level += self.unit * self.predict(step)
@@ -168,7 +168,7 @@ class QuadraticModel(NoModel):
         for k in range(min(self.count, len(self.losses))):
             self.blocks.mix(self.points[k], 1 / growth, -1 / growth, step)
 
-    @kernel
+    @kernel(allocates=False)
     def advise(self, gaussian: Gaussian) -> None:
         """Narrow the distribution where H is steep and widen it elsewhere, as far as H is sound."""
         curvature, squares = self.curvature, splat(np.float32(0), LANES)
@@ -182,7 +182,7 @@ class QuadraticModel(NoModel):
             mean = self.blocks.trace(curvature) / self.blocks.n
             self.blocks.add_identity(gaussian.covariance, rate * mean)
 
-    @kernel
+    @kernel(allocates=False)
     def reshape(self, gaussian: Gaussian) -> None:
         """Change to coordinates u, where z = u·factor."""
         blocks, factor, image = self.blocks, gaussian.factor, self.image
@@ -195,7 +195,7 @@ class QuadraticModel(NoModel):
             blocks.multiply(image, self.points[k], gaussian.inverse, True)
             blocks.assign(self.points[k], 1.0, image)
 
-    @kernel
+    @kernel(allocates=False)
     def propose(self, z: np.ndarray) -> None:
         """Its minimum within reach, by Steihaug's conjugate gradients."""
         blocks, residual, direction, image = self.blocks, self.residual, self.direction, self.image

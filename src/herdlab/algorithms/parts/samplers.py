@@ -24,11 +24,11 @@ class Independent(Struct):
     def __init__(self, blocks: Blocks, random: Random, **more: object) -> None:
         super().__init__(blocks=blocks, normals=Normals(random, blocks.n), **more)
 
-    @kernel
+    @kernel(allocates=False)
     def draw(self, z: np.ndarray) -> None:
         copy(z[: self.blocks.n], self.normals.draws[self.normals.take(self.blocks.n) :])
 
-    @kernel
+    @kernel(allocates=False)
     def sample(self, samples: np.ndarray) -> None:
         for k in range(len(samples)):
             self.draw(samples[k])
@@ -60,7 +60,7 @@ class Herded(Independent):
             order=np.arange(blocks.n),
         )
 
-    @kernel
+    @kernel(allocates=False)
     def sample(self, samples: np.ndarray) -> None:
         n = self.blocks.n
         clear(self.singles)
@@ -74,7 +74,7 @@ class Herded(Independent):
             self.blocks.mix(self.singles, 1.0, -1.0, z)
             self.blocks.add_outer(self.pairs, -1.0, z)
 
-    @kernel
+    @kernel(allocates=False)
     def decide(self, z: np.ndarray) -> None:
         field, pairs, order, width = self.field, self.pairs, self.order, self.blocks.columns()
         self.blocks.assign(field, 1.0, z)

@@ -10,7 +10,7 @@ LANES = 8
 RUN = 128  # up to this many keys, comparing all pairs in vectors beats merging
 
 
-@kernel
+@kernel(allocates=False)
 def sort_descending(keys: np.ndarray, order: np.ndarray, scratch: np.ndarray) -> None:
     """The three arrays are padded, like those of `arrays.zeros`."""
     size, run = len(keys), RUN
@@ -23,7 +23,7 @@ def sort_descending(keys: np.ndarray, order: np.ndarray, scratch: np.ndarray) ->
         run *= 2
 
 
-@kernel
+@kernel(allocates=False)
 def _sort_run(
     keys: np.ndarray, order: np.ndarray, places: np.ndarray, start: int, end: int
 ) -> None:
@@ -38,7 +38,7 @@ def _sort_run(
         store(order, element(places, k), np.uint32(k))
 
 
-@kernel
+@kernel(allocates=False)
 def _merge(
     keys: np.ndarray, order: np.ndarray, runs: np.ndarray, start: int, middle: int, end: int
 ) -> None:

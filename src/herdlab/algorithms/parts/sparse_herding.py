@@ -99,7 +99,7 @@ class SparseHerd(Struct):
         draws = self.random.uniforms(self.n * self.streams).reshape(self.n, self.streams)
         self.weights[: self.n] -= (draws - 0.5) / 64
 
-    @kernel
+    @kernel(allocates=False)
     def link(self) -> None:
         """Sort the features by their variables, by counting."""
         n, starts, sets = self.n, self.starts, self.sets
@@ -120,11 +120,11 @@ class SparseHerd(Struct):
                         self.links[row, other] = sets[f, other]
                     self.links[row, k], self.links[row, 0] = sets[f, 0], n + f
 
-    @kernel
+    @kernel(allocates=False)
     def lanes(self, array: np.ndarray, row: int) -> Any:
         return load(array, row * self.streams, self.streams)
 
-    @kernel
+    @kernel(allocates=False)
     def sample(self) -> None:
         """Leave the next sample of each stream in `values`. The first is uniformly random."""
         n, values, weights, target, sets = self.n, self.values, self.weights, self.target, self.sets
@@ -144,7 +144,7 @@ class SparseHerd(Struct):
             error = element(target, n + f) - product
             store(weights, (n + f) * self.streams, self.lanes(weights, n + f) + error)
 
-    @kernel
+    @kernel(allocates=False)
     def decide(self) -> None:
         values, weights, links, starts = self.values, self.weights, self.links, self.starts
         unset = splat(np.float32(self.unset), self.streams)
@@ -163,7 +163,7 @@ class SparseHerd(Struct):
                 field += term
             store(values, i * self.streams, where(field > 0, 1, unset))
 
-    @kernel
+    @kernel(allocates=False)
     def sample_rows(self, points: np.ndarray) -> None:
         """The number of rows is a multiple of `streams`."""
         values, length = self.values, points.shape[1]
@@ -174,16 +174,16 @@ class SparseHerd(Struct):
                     bit = np.uint8(element(values, i * self.streams + s) > 0)
                     store(points, (first + s) * length + i, bit)
 
-    @kernel
+    @kernel(allocates=False)
     def populate(self, population: Population, tally: Tally) -> None:
         self.sample_rows(population.points)
         population.evaluate(tally, 0, population.size)
 
-    @kernel
+    @kernel(allocates=False)
     def learn(self, population: Population, rate: float, pull: float) -> None:
         self.move(population, rate, pull)
 
-    @kernel
+    @kernel(allocates=False)
     def move(self, population: Population, rate: float, pull: float) -> None:
         """Move μ by `rate` towards the moments μ* of the best ranked, and Δ by pull·(μ* − μ)."""
         n, winner, moments, sets = self.n, self.winner, self.moments, self.sets
@@ -211,7 +211,7 @@ class SparseHerd(Struct):
             store(target, f, element(target, f) + step * error)
             store(weights, f * self.streams, self.lanes(weights, f) + push * error)
 
-    @kernel
+    @kernel(allocates=False)
     def discrepancy(self) -> float:
         """‖μ − the samples' mean of Φ‖, over the features."""
         squares = 0.0

@@ -95,7 +95,7 @@ class Strategy(Algorithm):
                 size = first
 
 
-@kernel
+@kernel(allocates=False)
 def evolve(
     tally: Tally, generation: Generation, sampler: Independent, model: NoModel, progress: Progress
 ) -> None:

@@ -24,11 +24,11 @@ class SuccessHistory(Struct):
         arrays = {"f": np.zeros(size), "cr": np.zeros(size), "sums": np.zeros(4)}
         super().__init__(normals=normals, means=np.full((SLOTS, 2), 0.5), **arrays)
 
-    @kernel
+    @kernel(allocates=False)
     def normal(self) -> float:
         return float(self.normals.draws[self.normals.take(1)])
 
-    @kernel
+    @kernel(allocates=False)
     def draw(self, k: int) -> None:
         slot, f = self.normals.random.below(SLOTS), 0.0
         while not f > 0:
@@ -36,7 +36,7 @@ class SuccessHistory(Struct):
         self.f[k] = min(f, 1.0)
         self.cr[k] = min(max(self.means[slot, 1] + SPREAD * self.normal(), 0.0), 1.0)
 
-    @kernel
+    @kernel(allocates=False)
     def succeed(self, k: int, gain: float) -> None:
         f, cr, gain = self.f[k], self.cr[k], min(gain, 1e200) if gain < math.inf else 0.0
         self.sums[0] += gain * f
@@ -44,7 +44,7 @@ class SuccessHistory(Struct):
         self.sums[2] += gain * cr
         self.sums[3] += gain * cr * cr
 
-    @kernel
+    @kernel(allocates=False)
     def learn(self) -> None:
         """Remember the successes' Lehmer means."""
         sums = self.sums

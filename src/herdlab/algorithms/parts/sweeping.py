@@ -22,7 +22,7 @@ class Sweeping(Struct):
     def __init__(self, n: int) -> None:
         super().__init__(order=np.arange(n))
 
-    @kernel
+    @kernel(allocates=False)
     def anneal(self, tally: Tally, x: np.ndarray) -> None:
         """Walk from `x`, while the share of worsening flips that it accepts falls geometrically."""
         random, n, budget = tally.random, len(x), self.budget
@@ -51,7 +51,7 @@ class Sweeping(Struct):
         tally.slow_down()
 
 
-@kernel
+@kernel(allocates=False)
 def _course(step: int, length: int, n: int) -> tuple[float, float]:
     """The share to accept at this step, and the factor by which each step lowers it."""
     first = min(HOTTEST, HEAT_A_SWEEP * length / n)
@@ -59,7 +59,7 @@ def _course(step: int, length: int, n: int) -> tuple[float, float]:
     return first * math.exp(fall * step), math.exp(fall)
 
 
-@kernel
+@kernel(allocates=False)
 def metropolis(cost: float, draw: float) -> bool:
     """draw < exp(−cost). A bound on exp settles most rejections without it."""
     return draw * (1 + cost * (1 + cost * (0.5 + cost * 0.125))) < 1 and draw < math.exp(-cost)

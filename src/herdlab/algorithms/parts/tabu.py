@@ -21,7 +21,7 @@ class Tabu(Struct):
     def __init__(self, n: int, length: int, kick: float) -> None:
         super().__init__(length=length, kick=kick, order=np.arange(n), free_from=np.zeros(n, int))
 
-    @kernel
+    @kernel(allocates=False)
     def polish(self, tally: Tally, x: np.ndarray) -> None:
         """Replace `x` by the best point of a walk from it."""
         random, n = tally.random, len(x)
@@ -40,7 +40,7 @@ class Tabu(Struct):
                 copy(x, tally.current)
         tally.slow_down()
 
-    @kernel
+    @kernel(allocates=False)
     def choose(self, tally: Tally, score: float, any_will_do: bool) -> tuple[int, float]:
         """Try free flips up to the first that improves, or else settle for the least bad."""
         chosen, chosen_score, n = -1, score, len(self.order)

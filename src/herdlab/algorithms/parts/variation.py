@@ -9,7 +9,7 @@ from herdlab.core.random import Random
 from herdlab.core.struct import Struct
 
 
-@kernel
+@kernel(allocates=False)
 def cross(child: np.ndarray, father: np.ndarray, n: int, cuts: int, random: Random) -> None:
     """Take the father's genes after one cut, or between two distinct ones."""
     if n == 1:
@@ -26,14 +26,14 @@ class Mutation(Struct):
 
     gap: float
 
-    @kernel
+    @kernel(allocates=False)
     def mutate(self, child: np.ndarray, n: int, random: Random) -> None:
         i = random.skip(self.gap)
         while i < n:
             self.change(child, i, random)
             i += 1 + random.skip(self.gap)
 
-    @kernel
+    @kernel(allocates=False)
     def change(self, child: np.ndarray, i: int, random: Random) -> None:
         child[i] ^= 1
 
@@ -42,6 +42,6 @@ class Addition(Mutation):
     reach: np.ndarray
     walls: Walls
 
-    @kernel
+    @kernel(allocates=False)
     def change(self, child: np.ndarray, i: int, random: Random) -> None:
         child[i] = self.walls.confine(i, child[i] + self.reach[i] * (2 * random.uniform() - 1))

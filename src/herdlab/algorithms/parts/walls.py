@@ -29,7 +29,7 @@ class Walls(Struct):
             low[:], high[:] = -math.inf, math.inf
         super().__init__(reflect=rule == "reflect", low=low, high=high)
 
-    @kernel
+    @kernel(allocates=False)
     def confine(self, i: int, value: float) -> float:
         low, high = self.low[i], self.high[i]
         if self.reflect and not low <= value <= high and low < high:

@@ -48,20 +48,20 @@ class Weights(Struct):
     rate: float
     pull: float
 
-    @kernel
+    @kernel(allocates=False)
     def width(self) -> int:
         return self.known_width or self.target.shape[1]
 
-    @kernel
+    @kernel(allocates=False)
     def lesson(self, pending: bool) -> Lesson:
         return Lesson(pending, np.float32(self.rate), np.float32(self.pull))
 
-    @kernel
+    @kernel(allocates=False)
     def variable(self, i: int) -> Variable:
         j = self.lead + i
         return Variable(i * self.width(), j, element(self.previous, j), element(self.winners, j))
 
-    @kernel
+    @kernel(allocates=False)
     def learned(self, a: Variable, j: int, x: Any, lesson: Lesson) -> tuple[Any, Any]:
         """`target` and `excess` after any learning: in a's row, from j on, as many as x has."""
         at, winners = a.row + j, self.winners
@@ -77,13 +77,13 @@ class Weights(Struct):
         error = np.float32(1 / count) * moments - target
         return target + lesson.rate * error, excess - lesson.pull * error
 
-    @kernel
+    @kernel(allocates=False)
     def peek(self, a: Variable, b: Variable, lesson: Lesson) -> float:
         """One entry of `excess`, as `update` will leave it."""
         target, excess = self.learned(a, b.column, b.previous, lesson)
         return exact_muladd(a.previous, b.previous, excess - target)
 
-    @kernel
+    @kernel(allocates=False)
     def update(self, a: Variable, j: int, x: Any, lesson: Lesson) -> Any:
         """Apply what is pending to one vector of a's row; x is the previous sample there."""
         target, excess = self.learned(a, j, x, lesson)
@@ -93,7 +93,7 @@ class Weights(Struct):
         store(self.excess, a.row + j, excess)
         return excess
 
-    @kernel
+    @kernel(allocates=False)
     def learn_row(self, a: Variable, whole: bool, lesson: Lesson) -> None:
         """Apply the learning alone to a's row, or to its part from the diagonal on."""
         for j in range(0, self.width(), LANES):

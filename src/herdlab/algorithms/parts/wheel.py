@@ -12,7 +12,7 @@ ROULETTE, RANKED = 0, 1
 LANES = 32
 
 
-@kernel
+@kernel(allocates=False)
 def spin(wheel: np.ndarray, draw: float) -> int:
     """The slot on which a uniform draw lands."""
     mark, low, size = draw * wheel[-1], 0, len(wheel)
@@ -24,7 +24,7 @@ def spin(wheel: np.ndarray, draw: float) -> int:
     return low + popcount(pack(load(wheel, low, LANES) <= mark) & ((1 << size - 1) - 1))
 
 
-@kernel
+@kernel(allocates=False)
 def weigh(wheel: np.ndarray, scores: np.ndarray, selection: int) -> None:
     """Slots for the first of descending scores: by lead over their worst, by rank, or equal."""
     count = len(wheel)

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from herdlab import run
-from herdlab.core.user_files import file_of, is_reference
 from herdlab.experiments.jobs.estimate import estimate
 from herdlab.experiments.reading import experiment
 from herdlab.experiments.reading.components import ResolvedEntry
 from herdlab.experiments.reading.experiment import Cell, Experiment
-from herdlab.experiments.reading.schema import ALGORITHM_SETTINGS, PROBLEM_SETTINGS, ExperimentError
+from herdlab.experiments.reading.schema import ExperimentError
 from herdlab.experiments.tracking import identity, libraries
 from herdlab.problems.parts.function import Function
+from herdlab.settings import ALGORITHM_SETTINGS, PROBLEM_SETTINGS
+from herdlab.users.files import file_of, is_reference
 
 
 def plan(file: Path) -> dict[str, Any]:

@@ -14,18 +14,14 @@ from pathlib import Path
 from typing import Any
 
 import llvmlite.binding
-import numba
 import numpy as np
-from numba.core import entrypoints, event
-from numba.core.registry import cpu_target
 
 from herdlab import catalog, run
 from herdlab.calling.journal import JournalError
-from herdlab.core import module_state, user_code
 from herdlab.core.clock import Clock
+from herdlab.core.numba_internals import compiler
 from herdlab.core.objective import Objective
 from herdlab.core.sources import PACKAGE
-from herdlab.core.user_files import is_reference, load_reference
 from herdlab.experiments.jobs.ledger import RunId
 from herdlab.experiments.jobs.unfinished import Unfinished
 from herdlab.experiments.storage import store
@@ -33,6 +29,9 @@ from herdlab.experiments.storage.output import bit_string
 from herdlab.experiments.tracking import identity, libraries, observer
 from herdlab.experiments.tracking.dependencies import Dependencies, Present, origin
 from herdlab.experiments.tracking.observations import Observations
+from herdlab.users import module_state
+from herdlab.users.files import is_reference, load_reference
+from herdlab.users.modules import imported_modules
 
 _CALLABLE_PARTS = ("herdlab.algorithms.", "herdlab.problems.", "herdlab.formats.")
 
@@ -55,10 +54,7 @@ class Worker:
         self._checked: set[str] = set()
         self._state_is_hidden = False
         # numba would do these at its first call: in each child, and on the first run's time.
-        entrypoints.init_all()
-        numba.typeof(np.empty(0))
-        if self.references:
-            cpu_target.target_context.refresh()
+        compiler.warm_up(for_compiling=bool(self.references))
 
     def stored(self) -> Iterator[RunId]:
         for number, cell in enumerate(self.cells):
@@ -126,7 +122,7 @@ class Worker:
         algorithm = catalog.define_algorithm(named["name"], **named["arguments"])
         workers = self.threads if self.threads > 1 else None
         attempt = partial(run.run, objective, algorithm, settings, seed, workers=workers)
-        with event.install_listener("numba:compiler_lock", Clock(time.process_time)) as clock:
+        with Clock(time.process_time).without_compilation() as clock:
             try:
                 result = attempt(journal=journal, only_if_slow=True)
             except JournalError:
@@ -185,7 +181,7 @@ class Worker:
 
 
 def _lasting_state() -> str | None:
-    modules = user_code.imported_modules()
+    modules = imported_modules()
     arithmetic = np.geterr(), decimal.getcontext().prec, decimal.getcontext().rounding
     return module_state.checksum([modules, str(Path.cwd()), dict(os.environ), sys.path, arithmetic])
 

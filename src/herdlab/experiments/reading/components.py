@@ -1,17 +1,19 @@
 """An entry of an experiment file as an algorithm or a problem of the catalogue."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import chdir
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from herdlab import catalog
+from herdlab.core.component import Algorithm, Problem
 from herdlab.core.parameters import ParameterError, suggestion
 from herdlab.experiments.jobs import download
 from herdlab.experiments.reading.entries import Entry
-from herdlab.experiments.reading.schema import ALGORITHM_SETTINGS, PROBLEM_SETTINGS, ProblemExtras
+from herdlab.experiments.reading.schema import ProblemExtras
 from herdlab.experiments.tracking.identity import Fingerprint, Snapshot
+from herdlab.settings import ALGORITHM_SETTINGS, PROBLEM_SETTINGS, refuse_clashes
 
 
 @dataclass
@@ -33,7 +35,7 @@ class ResolvedEntry:
 
 def algorithm(entry: Entry, files: Snapshot) -> ResolvedEntry:
     name, arguments = _split(entry, ALGORITHM_SETTINGS)
-    model = _define(catalog.define_algorithm, name, arguments, ALGORITHM_SETTINGS)
+    model = _define(Algorithm, name, arguments, ALGORITHM_SETTINGS)
     settings = pick(entry.values, ALGORITHM_SETTINGS)
     return ResolvedEntry(entry, name, arguments, model, files.fingerprint(name, model), settings)
 
@@ -50,7 +52,7 @@ def problem(entry: Entry, files: Snapshot) -> ResolvedEntry:
         arguments["path"], urls[target] = str(target), extras.url
         if not target.exists():
             files.checksums[target] = extras.sha256
-    model = _define(catalog.define_problem, name, arguments, reserved)
+    model = _define(Problem, name, arguments, reserved)
     fingerprint = files.fingerprint(name, model)
     if extras.sha256 and extras.sha256 not in fingerprint["files"]:
         if not model.files():
@@ -71,12 +73,14 @@ def _split(entry: Entry, reserved: Iterable[str]) -> tuple[str, dict[str, Any]]:
     return name, arguments
 
 
-def _define(
-    define: Callable[..., Any], name: str, arguments: dict[str, Any], reserved: Iterable[str]
-) -> Any:
+def _define(base: Any, name: str, arguments: dict[str, Any], reserved: Iterable[str]) -> Any:
     """Call the catalogue, and add hints to its errors for keys that only experiment files have."""
     try:
         with chdir(Path.cwd()):  # a user's file may change it
+            found = catalog.find(base, name)
+            listing = ("instances",) if base is Problem else ()
+            refuse_clashes(found, ("name", "sweep", *listing, *reserved))
+            define = catalog.define_problem if base is Problem else catalog.define_algorithm
             return define(name, **arguments)
     except ParameterError as error:
         key = error.key

@@ -10,8 +10,8 @@ from typing import Any
 from herdlab import catalog
 from herdlab.core.component import Problem
 from herdlab.core.parameters import ParameterError
-from herdlab.core.user_files import is_reference, load_reference
 from herdlab.experiments.reading.entries import MAX_ENTRIES, Entry, matching_files, with_values
+from herdlab.users.files import is_reference, load_reference
 
 KEY = "instances"
 _FORMS = 'instances takes a number, a list of seeds, or files, as in 15, [3, 4] or "sets/*.txt"'

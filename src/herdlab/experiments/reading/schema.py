@@ -6,18 +6,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, StringConstraints
 
 from herdlab.core.parameters import Parameters
+from herdlab.settings import PROBLEM_SETTINGS
 
-PROBLEM_SETTINGS = (
-    "budget",
-    "generations",
-    "seconds",
-    "target",
-    "start",
-    "on_failure",
-    "mask",
-    "noise",
-)
-ALGORITHM_SETTINGS = ("encoding", "record")
 PUBLISHED_TABLES = ["table1", "ga_pso"]
 MAX_BYTES = 2**20  # of an experiment file
 
@@ -56,7 +46,7 @@ class ExperimentFile(Parameters):
     problems: dict[str, Any] = Field(min_length=1)
 
 
-# The file's other keys are defaults for every cell, which run.Settings checks.
+# The file's other keys are defaults for every cell, which `Settings` checks.
 DEFAULTS = (*PROBLEM_SETTINGS, "record")
 
 

@@ -14,9 +14,9 @@ from pydantic_core import to_json
 from herdlab.core.checksums import value_checksum
 from herdlab.core.parameters import ParameterError
 from herdlab.core.sources import PACKAGE, with_imports
-from herdlab.core.user_files import is_reference
 from herdlab.experiments.tracking import libraries, states
 from herdlab.experiments.tracking.behaviour import behaviour_checksum
+from herdlab.users.files import is_reference
 
 Fingerprint = dict[str, Any]
 _AFFECT_NO_RESULT = {PACKAGE / "core/parameters.py", PACKAGE / "core/cost.py"}

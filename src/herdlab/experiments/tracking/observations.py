@@ -17,9 +17,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from herdlab.core.user_code import SITE_FOLDERS
 from herdlab.experiments.tracking import states
 from herdlab.experiments.tracking.dependencies import Dependencies, Present
+from herdlab.users.modules import SITE_FOLDERS
 
 _STATELESS_PACKAGES = {"numpy", "numba", "llvmlite", "scipy", "pydantic", "pydantic_core"}
 

@@ -29,15 +29,15 @@ from functools import cache, wraps
 from pathlib import Path
 from typing import Any
 
-from herdlab.core import user_code
-from herdlab.core.user_code import owner
 from herdlab.experiments.tracking import states
 from herdlab.experiments.tracking.commands import Command, has_children
+from herdlab.users import modules as user_modules
+from herdlab.users.modules import owner
 
 VARIABLE = "HERDLAB_OBSERVER"  # tells started Pythons where to log
 _STARTUP = Path(__file__).with_name("startup")
 _WRITING = os.O_WRONLY | os.O_TRUNC | os.O_APPEND | os.O_EXCL
-_OWN_FRAMES = (__file__, user_code.__file__)
+_OWN_FRAMES = (__file__, user_modules.__file__)
 
 _current: "Observer | None" = None
 _thread = threading.local()
@@ -346,8 +346,8 @@ def _install_hooks() -> None:
 
     sys.addaudithook(on_audit)
     # Python has no audit events for the rest.
-    user_code.import_from_source()
-    user_code.import_listeners.append(lambda file: _tell(Observer.imported, file))
+    user_modules.import_from_source()
+    user_modules.import_listeners.append(lambda file: _tell(Observer.imported, file))
     sys.meta_path.insert(0, _ModuleSeeker())
     _before(builtins, "__import__", on_import)
     _before(type(os.environ), "__getitem__", lambda _, name: _tell(Observer.read_variable, name))

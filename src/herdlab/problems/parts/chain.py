@@ -32,16 +32,16 @@ class Chain(Struct):
     tried: np.ndarray  # y after each number, as far as the flip just tried reaches
     tried_end: int
 
-    @kernel
+    @kernel(allocates=False)
     def step(self, y: float, hundredths: int) -> float:
         """The next y, in units of 1/`unit`."""
         return y + hundredths
 
-    @kernel
+    @kernel(allocates=False)
     def value(self, total: float) -> float:
         return total / self.unit if total else self.at_zero
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         y = self.step(0.0, self.numbers[_code(x, 0)])
         total = abs(y)
@@ -50,7 +50,7 @@ class Chain(Struct):
             total += abs(y)
         return self.value(total)
 
-    @kernel
+    @kernel(allocates=False)
     def follow(self, first: int, changed: int) -> float:
         """The value with one number changed. The chain before it stands."""
         ys, tried, hundredths = self.ys, self.tried, self.hundredths
@@ -64,7 +64,7 @@ class Chain(Struct):
             total += abs(ys[rest])
         return self.value(total)
 
-    @kernel
+    @kernel(allocates=False)
     def keep(self, first: int) -> None:
         """Make the chain just followed the current one."""
         for k in range(first, len(self.hundredths)):
@@ -72,11 +72,11 @@ class Chain(Struct):
                 self.ys[k + 1] = self.tried[k]
             self.sums[k + 1] = self.sums[k] + abs(self.ys[k + 1])
 
-    @kernel
+    @kernel(allocates=False)
     def flipped(self, i: int) -> int:
         return self.numbers[self.codes[i // BITS] ^ 1 << i % BITS]
 
-    @kernel
+    @kernel(allocates=False)
     def start(self, x: np.ndarray) -> float:
         for k in range(len(self.hundredths)):
             self.codes[k] = _code(x, k * BITS)
@@ -86,18 +86,18 @@ class Chain(Struct):
         self.keep(0)
         return value
 
-    @kernel
+    @kernel(allocates=False)
     def try_flip(self, x: np.ndarray, i: int) -> float:
         return self.follow(i // BITS, self.flipped(i))
 
-    @kernel
+    @kernel(allocates=False)
     def commit(self, x: np.ndarray, i: int) -> None:
         self.hundredths[i // BITS] = self.flipped(i)
         self.codes[i // BITS] ^= 1 << i % BITS
         self.keep(i // BITS)
 
 
-@kernel
+@kernel(allocates=False)
 def _code(x: np.ndarray, start: int) -> int:
     return word_at(x, start) & (1 << BITS) - 1
 

@@ -61,13 +61,13 @@ class Counts(Struct):
     scratch: np.ndarray
     value: np.ndarray  # current, and tried
 
-    @kernel
+    @kernel(allocates=False)
     def add(self, counts: np.ndarray, code: int, amount: int) -> None:
         clauses = self.clauses
         for k in range(self.starts[code], self.starts[code + 1]):
             counts[element(clauses, k)] += amount
 
-    @kernel
+    @kernel(allocates=False)
     def cost_at(self, code: int, count: int) -> complex:
         """The cost of this literal's clauses that have `count` true literals."""
         cost = self.costs.dtype.type(0)
@@ -76,7 +76,7 @@ class Counts(Struct):
             cost += self.costs[clause] * (self.true_literals[clause] == count)
         return cost
 
-    @kernel
+    @kernel(allocates=False)
     def exact_value(self, x: np.ndarray, counts: np.ndarray) -> complex:
         for clause in range(len(counts)):
             counts[clause] = 0
@@ -90,22 +90,22 @@ class Counts(Struct):
                 broken &= broken - 1
         return value
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         return rounded(self.exact_value(x, self.scratch))
 
-    @kernel
+    @kernel(allocates=False)
     def start(self, x: np.ndarray) -> float:
         self.value[0] = self.exact_value(x, self.true_literals)
         return rounded(self.value[0])
 
-    @kernel
+    @kernel(allocates=False)
     def try_flip(self, x: np.ndarray, i: int) -> float:
         true = 2 * i + (x[i] & 1)
         self.value[1] = self.value[0] - self.cost_at(true, 1) + self.cost_at(true ^ 1, 0)
         return rounded(self.value[1])
 
-    @kernel
+    @kernel(allocates=False)
     def commit(self, x: np.ndarray, i: int) -> None:
         true = 2 * i + (x[i] & 1)
         self.add(self.true_literals, true, -1)
@@ -118,7 +118,7 @@ class PackedCounts(Counts):
 
     satisfies: np.ndarray
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         width, count = self.satisfies.shape[1], splat(0, TILE)
         for word in range(0, width, TILE):

@@ -24,6 +24,6 @@ def _on_grid(weights: np.ndarray) -> np.ndarray:
     return np.ldexp(np.rint(np.ldexp(weights, 50 - exponent)), exponent - 50)
 
 
-@kernel
+@kernel(allocates=False)
 def rounded(total: complex) -> float:
     return total.real + total.imag

@@ -1,7 +1,6 @@
 """A user's own function as a problem."""
 
 import inspect
-import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -17,6 +16,7 @@ from herdlab.core.objective import ARGUMENT_TYPES, Kind, Objective
 from herdlab.core.parameters import ParameterError
 from herdlab.problems.parts.box import Bounds, corners, with_box
 from herdlab.problems.parts.callbacks import FunctionStates, argument_type
+from herdlab.problems.parts.from_ioh import stated_optimum, stated_parameters
 from herdlab.problems.parts.variables import described, variables_of
 
 
@@ -40,13 +40,15 @@ class Function(Problem):
         None, description="Whether a point's value varies; by default a run checks at its end."
     )
     vectorized: bool = Field(False, description="It takes rows of points, and gives their values.")
-    inputs: tuple[Path, ...] = Field((), description="Data files that it reads, to notice changes.")
+    inputs: tuple[Path, ...] = Field(
+        (), description="Data files that it reads; a change reruns it."
+    )
 
     _function: Callable[..., Any] = PrivateAttr()
 
     @classmethod
     def around(cls, function: Callable[..., Any], parameters: dict[str, Any]) -> Self:
-        problem = cls.parse(**_declared(function) | parameters)
+        problem = cls.parse(**stated_parameters(function) | parameters)
         problem._function = function
         problem._check_arguments()
         return problem
@@ -67,7 +69,7 @@ class Function(Problem):
         return values | {"n": len(variables), "variables": variables}
 
     def _check_arguments(self) -> None:
-        """A call that cannot work is refused before any run, with its cause."""
+        """Refuse a function whose parameters do not fit the call, before any run."""
         positional, keywords = self._arguments()
         if self.variables and (positional or set(keywords) & set(self.variables)):
             raise ParameterError("with variables, args should be a mapping of other names", "args")
@@ -107,7 +109,7 @@ class Function(Problem):
         code, bounds, variables = self._function, self.bounds, None
         if self.variables:
             variables = variables_of(self.variables)
-            low, high = zip(*(scale.side() for scale in variables.scales.values()), strict=True)
+            low, high = zip(*(scale.interval() for scale in variables.scales.values()), strict=True)
             bounds = {"low": low, "high": high}
         function = UserFunction(
             code,
@@ -119,43 +121,11 @@ class Function(Problem):
         )
         states = FunctionStates(function, self.n, self.kind)
         box = corners(bounds, self.n) if bounds else None
-        return Objective(self.n, self.maximize, states, box, _optimum(code), noisy=self.noisy)
+        return Objective(self.n, self.maximize, states, box, stated_optimum(code), noisy=self.noisy)
 
 
 def as_function(objective: Objective) -> Objective:
-    """Any problem as a Python function, which workers and journals can serve."""
+    """Any problem as a Python function, so that it can use workers and a journal."""
     function = UserFunction(objective, ARGUMENT_TYPES[objective.kind])
     states = FunctionStates(function, objective.n, objective.kind)
     return replace(objective, new_state=states, cheap_flips=0)
-
-
-def _is_from_ioh(function: Any) -> bool:
-    return hasattr(function, "meta_data") and hasattr(function, "bounds")
-
-
-def _optimum(function: Any) -> float | None:
-    """The optimum that a problem of ioh states, except where brute force shows it to be wrong."""
-    if not _is_from_ioh(function) or not math.isfinite(function.optimum.y):
-        return None
-    about = function.meta_data
-    wrong = {
-        "MIS": about.instance > 1,
-        "NQueens": about.n_variables in (4, 9),
-        "ConcatenatedTrap": about.n_variables % 5 != 0,
-    }
-    return None if wrong.get(about.name) else function.optimum.y
-
-
-def _declared(function: Any) -> dict[str, Any]:
-    """The parameters that a problem of the ioh package states itself."""
-    if not _is_from_ioh(function):
-        return {}
-    about, low, high = function.meta_data, function.bounds.lb, function.bounds.ub
-    if low.dtype.kind != "f" and (set(low), set(high)) != ({0}, {1}):
-        raise ValueError(f"{about.name} is on integers other than 0 and 1")
-    return {
-        "n": about.n_variables,
-        "maximize": about.optimization_type.name == "MAX",
-        "bounds": {"low": low, "high": high} if low.dtype.kind == "f" else None,
-        "noisy": False,
-    }

@@ -14,7 +14,7 @@ class FileOrMatrix(Problem):
     path: Path | None = Field(None, description="The instance file.")
 
     @model_validator(mode="after")
-    def _one_source(self) -> Self:
+    def _file_or_matrix(self) -> Self:
         values = dict(self)
         if (self.path is None) == (values["matrix"] is None):
             raise ValueError("give either path or matrix")

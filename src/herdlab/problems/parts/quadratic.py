@@ -89,7 +89,7 @@ class Dense(Struct):
     field: np.ndarray  # here with M_ii·x_i added
     value: int
 
-    @kernel
+    @kernel(allocates=False)
     def block_sums(self, x: np.ndarray, first: int, column: int) -> np.ndarray:
         """64 columns' sums over the rows that the 64 bits from `first` on choose."""
         matrix, word = self.matrix, word_at(x, first)
@@ -99,11 +99,11 @@ class Dense(Struct):
             word &= word - 1
         return convert(sums, self.field.dtype)
 
-    @kernel
+    @kernel(allocates=False)
     def gain(self, x: np.ndarray, i: int) -> int:
         return (1 - 2 * x[i]) * self.field[i] + 2 * x[i] * self.linear[i]
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         twice = splat(0, 64)
         for column in range(0, len(x), 64):
@@ -113,7 +113,7 @@ class Dense(Struct):
             twice += _chosen(x, column, sums)
         return self.unit * (self.constant + total(twice) // 2)
 
-    @kernel
+    @kernel(allocates=False)
     def start(self, x: np.ndarray) -> float:
         twice = splat(0, 64)
         for column in range(0, len(x), 64):
@@ -125,11 +125,11 @@ class Dense(Struct):
         self.value = self.constant + total(twice) // 2
         return self.unit * self.value
 
-    @kernel
+    @kernel(allocates=False)
     def try_flip(self, x: np.ndarray, i: int) -> float:
         return self.unit * (self.value + self.gain(x, i))
 
-    @kernel
+    @kernel(allocates=False)
     def commit(self, x: np.ndarray, i: int) -> None:
         self.value += self.gain(x, i)
         matrix, field, sign = self.matrix, self.field, 1 - 2 * x[i]
@@ -138,7 +138,7 @@ class Dense(Struct):
             store(field, j, load(field, j, 16) + convert(change, field.dtype))
 
 
-@kernel
+@kernel(allocates=False)
 def _chosen(x: np.ndarray, start: int, sums: np.ndarray) -> np.ndarray:
     """The sums at the set bits from `start` on, as int64."""
     return convert(where(load(x, start, 64) != 0, sums, 0), np.int64)
@@ -150,19 +150,19 @@ class Split(Struct):
     coarse: Dense
     fine: Dense
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         return self.coarse.evaluate(x) + self.fine.evaluate(x)
 
-    @kernel
+    @kernel(allocates=False)
     def start(self, x: np.ndarray) -> float:
         return self.coarse.start(x) + self.fine.start(x)
 
-    @kernel
+    @kernel(allocates=False)
     def try_flip(self, x: np.ndarray, i: int) -> float:
         return self.coarse.try_flip(x, i) + self.fine.try_flip(x, i)
 
-    @kernel
+    @kernel(allocates=False)
     def commit(self, x: np.ndarray, i: int) -> None:
         self.coarse.commit(x, i)
         self.fine.commit(x, i)
@@ -179,7 +179,7 @@ class Sparse(Struct):
     field: np.ndarray
     value: np.ndarray  # one number, of the weights' type
 
-    @kernel
+    @kernel(allocates=False)
     def exact_value(self, x: np.ndarray) -> complex:
         value = self.linear.dtype.type(0)
         for i in range(len(x)):
@@ -188,17 +188,17 @@ class Sparse(Struct):
             value += self.weights[k] * (x[self.rows[k]] & x[self.columns[k]])
         return value
 
-    @kernel
+    @kernel(allocates=False)
     def spread(self, i: int, sign: float) -> None:
         field, neighbours, couplings = self.field, self.neighbours, self.couplings
         for k in range(self.starts[i], self.starts[i + 1]):
             field[element(neighbours, k)] += sign * element(couplings, k)
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         return rounded(self.exact_value(x))
 
-    @kernel
+    @kernel(allocates=False)
     def start(self, x: np.ndarray) -> float:
         copy(self.field, self.linear)
         for i in range(len(x)):
@@ -207,11 +207,11 @@ class Sparse(Struct):
         self.value[0] = self.exact_value(x)
         return rounded(self.value[0])
 
-    @kernel
+    @kernel(allocates=False)
     def try_flip(self, x: np.ndarray, i: int) -> float:
         return rounded(self.value[0] + (1 - 2 * x[i]) * self.field[i])
 
-    @kernel
+    @kernel(allocates=False)
     def commit(self, x: np.ndarray, i: int) -> None:
         self.value[0] += (1 - 2 * x[i]) * self.field[i]
         self.spread(i, 1.0 - 2 * x[i])

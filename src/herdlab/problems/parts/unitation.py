@@ -11,19 +11,19 @@ class Unitation(Struct):
     values: np.ndarray  # for each number of ones
     ones: int
 
-    @kernel
+    @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         return self.values[count_ones(x)]
 
-    @kernel
+    @kernel(allocates=False)
     def start(self, x: np.ndarray) -> float:
         self.ones = count_ones(x)
         return self.values[self.ones]
 
-    @kernel
+    @kernel(allocates=False)
     def try_flip(self, x: np.ndarray, i: int) -> float:
         return self.values[self.ones + 1 - 2 * x[i]]
 
-    @kernel
+    @kernel(allocates=False)
     def commit(self, x: np.ndarray, i: int) -> None:
         self.ones += 1 - 2 * x[i]

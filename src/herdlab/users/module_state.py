@@ -13,37 +13,34 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
-from numba.core.ccallback import CFunc
-from numba.core.dispatcher import Dispatcher
-from numba.core.types import Type
-from numba.np.ufunc.dufunc import DUFunc
+from numba import types
+from numba.extending import is_jitted
 
-from herdlab.core import user_code
+from herdlab.core.numba_internals.compiler import COMPILED_OBJECTS
+from herdlab.users import modules, seeding
 
 _GENERATORS = (np.random.BitGenerator, np.random.RandomState, random.Random)
-_CONSTANT = (property, cached_property, re.Pattern, Type, CFunc, DUFunc)
-_BY_ADDRESS = (ModuleType, type, FunctionType, Dispatcher)
-
-generators: list[tuple[str, Any]] = []
-"""Those that users' files held after their import, each under a name that no process changes."""
+_CONSTANT = (property, cached_property, re.Pattern, types.Type, *COMPILED_OBJECTS)
+_BY_ADDRESS = (ModuleType, type, FunctionType)
 
 
 def checksum(things: Iterable[object]) -> str | None:
-    """Of all that can be reached from `things`, or None if some of it cannot be seen.
+    """A checksum of all that `things` refer to, or None if some of that cannot be inspected.
 
     It depends on addresses, so it only tells whether anything changed within one process.
     """
-    walk = _Walk(list(things))
-    return walk.hash.hexdigest() if walk.complete else None
+    hasher = _Hasher(list(things))
+    return hasher.hash.hexdigest() if hasher.complete else None
 
 
 def note_generators(module: ModuleType) -> None:
-    file = Path(str(module.__file__)).name
-    generators.extend((f"{file} {i}", found) for i, found in enumerate(_Walk(module).generators))
-    generators.sort(key=lambda pair: pair[0])  # two files may share one
+    """Find the random generators that a module holds after its import, for runs to seed."""
+    file, generators = Path(str(module.__file__)).name, seeding.module_generators
+    generators.extend((f"{file} {i}", found) for i, found in enumerate(_Hasher(module).generators))
+    generators.sort(key=lambda pair: pair[0])  # a fixed order, as two files may share a generator
 
 
-class _Walk(pickle.Pickler):
+class _Hasher(pickle.Pickler):
     """Pickles into a hash. Unlike pickle, it looks inside users' modules, classes and functions."""
 
     def __init__(self, root: object) -> None:
@@ -63,20 +60,22 @@ class _Walk(pickle.Pickler):
             return NotImplemented
         if isinstance(thing, _GENERATORS) and not isinstance(thing, random.SystemRandom):
             self.generators.append(thing)
-        return int, (id(thing),) * isinstance(thing, _BY_ADDRESS), self._contents(thing)
+        # Every object is pickled as a dummy int, with the object's contents as its state.
+        by_address = isinstance(thing, _BY_ADDRESS) or is_jitted(thing)
+        return int, (id(thing),) * by_address, self._contents(thing)
 
     def _contents(self, thing: Any) -> Any:
         if isinstance(thing, ModuleType):
-            return _members(thing) if user_code.is_users(thing) else None
+            return _members(thing) if modules.is_users(thing) else None
         if isinstance(thing, type):
-            own = user_code.is_users(sys.modules.get(thing.__module__))
+            own = modules.is_users(sys.modules.get(thing.__module__))
             return (_members(thing), thing.__bases__) if own else None
         if isinstance(thing, FunctionType):
-            own = user_code.owner(thing.__code__.co_filename) == "user"
+            own = modules.owner(thing.__code__.co_filename) == "user"
             cells = [_cell_value(cell) for cell in thing.__closure__ or ()]
             home = sys.modules.get(thing.__module__) if own else None
             return thing.__defaults__, thing.__kwdefaults__, cells, vars(thing), home
-        if isinstance(thing, Dispatcher):
+        if is_jitted(thing):
             return thing.py_func  # compiling changes no result
         if isinstance(thing, staticmethod | classmethod):
             return thing.__func__

@@ -5,20 +5,22 @@ from weakref import WeakSet
 
 import numpy as np
 
+from herdlab.core.handle import ProblemHandle
 from herdlab.core.kernel import kernel
-from herdlab.core.objective import Link, Objective, shown
+from herdlab.core.objective import Objective, shown
 from herdlab.core.random import Random
 
-ROUNDING = 1e-9  # of the largest value in sight
+ROUNDING = 1e-9  # the error allowed, relative to the largest value compared
+# The columns of a walk's values: after a flip, after trying to flip it back, and evaluated in full.
 FORWARD, BACK, FULL = range(3)
 MOST_FULL_EVALUATIONS = 2000  # on one walk
 
 _PASSED: WeakSet[Objective] = WeakSet()
 
 
-def differ(a: np.ndarray | float, b: np.ndarray | float, in_sight: np.ndarray) -> np.ndarray:
-    """Where values are further apart than rounding explains."""
-    scale = np.abs(in_sight[np.isfinite(in_sight)]).max(initial=0)
+def differ(a: np.ndarray | float, b: np.ndarray | float, typical: np.ndarray) -> np.ndarray:
+    """Where `a` and `b` differ by more than rounding explains, for values as large as `typical`."""
+    scale = np.abs(typical[np.isfinite(typical)]).max(initial=0)
     return ~np.isclose(a, b, rtol=ROUNDING, atol=ROUNDING * scale, equal_nan=True)
 
 
@@ -60,17 +62,17 @@ def _check_walk(problem: Objective, start: np.ndarray, random: Random, stride: i
     A wrong increment either stays in the sum until the next full evaluation, or else disagrees
     with the flip back. So few full evaluations are needed.
     """
-    walker = Link(problem)
-    walker.link_flips()
+    walker = problem.new_handle()
+    walker.compile_flips()
     if not walker.has_increments():
         return
     # With `cheap_flips`, full evaluations come between the flips of one state.
-    judge = walker if problem.cheap_flips else Link(problem)
+    reference = walker if problem.cheap_flips else problem.new_handle()
     order = np.concatenate([np.argsort(random.uniforms(problem.n)) for _ in range(2)])
 
     def first_fault(steps: int, stride: int) -> tuple[int, np.ndarray, np.ndarray] | None:
         values = np.zeros((steps + 1, 3))
-        _walk(walker, judge, problem.checked(start), order[:steps], stride, values)
+        _walk(walker, reference, problem.checked(start), order[:steps], stride, values)
         wrong = differ(values[:, FORWARD], values[:, FULL], values)
         wrong[1:] |= differ(values[1:, BACK], values[:-1, FORWARD], values)
         step = int(wrong.argmax())
@@ -93,15 +95,20 @@ def _check_walk(problem: Objective, start: np.ndarray, random: Random, stride: i
     )
 
 
-@kernel
+@kernel(allocates=False)
 def _walk(
-    walker: Link, judge: Link, x: np.ndarray, order: np.ndarray, stride: int, values: np.ndarray
+    walker: ProblemHandle,
+    reference: ProblemHandle,
+    x: np.ndarray,
+    order: np.ndarray,
+    stride: int,
+    values: np.ndarray,
 ) -> None:
-    values[0, FORWARD], values[0, FULL] = walker.start(x), judge.evaluate(x)
+    values[0, FORWARD], values[0, FULL] = walker.start(x), reference.evaluate(x)
     for step in range(1, len(order) + 1):
         i = order[step - 1]
         values[step, FORWARD] = values[step, FULL] = walker.try_flip(x, i)
         walker.commit(x, i)
         values[step, BACK] = walker.try_flip(x, i)
         if step % stride == 0 or step % len(x) == 0:
-            values[step, FULL] = judge.evaluate(x)
+            values[step, FULL] = reference.evaluate(x)

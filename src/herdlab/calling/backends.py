@@ -1,4 +1,4 @@
-"""Whoever turns points into values. The simplest source is the function itself."""
+"""Backends turn points into values. The simplest one calls the function in this process."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 
 from herdlab.calling.fingerprint import held_generators
 from herdlab.core.function import UserFunction
-from herdlab.core.seeding import (
+from herdlab.users.seeding import (
     Generator,
     numba_generators,
     preserved,
@@ -17,14 +17,14 @@ from herdlab.core.seeding import (
     same_state,
 )
 
-WATCHED_CALLS = 3  # in which a function shows whether it draws from a global generator
+WATCHED_CALLS = 3  # the first calls, which show whether a function draws from a global generator
 
 Outcome = tuple[slice, list[float] | Exception]  # some rows, and their values or their error
 
 
-class Source(ABC):
-    batch_size = 1  # how many points it would like at once
-    notes: Mapping[str, Any] = {}  # what a journal should hold besides the latest outcome
+class Backend(ABC):
+    batch_size = 1  # how many points it can usefully evaluate at once
+    notes: Mapping[str, Any] = {}  # what a journal should store with the latest outcome
 
     @abstractmethod
     def outcomes(
@@ -33,23 +33,24 @@ class Source(ABC):
         """Evaluate the rows, in any order. Once `give_up` says so, begin no further one."""
 
     def take_notes(self, wanted: bool) -> None:
-        """Whether a journal will read `notes`."""
+        """Say whether a journal will read `notes`."""
         return
 
     def replay(self, number: int, notes: dict[str, Any]) -> None:
-        """Catch up with an evaluation that a journal holds, from the notes made then."""
+        """Restore the state after an evaluation that a journal holds, from its notes."""
         return
 
     def close(self) -> None:
         return
 
 
-class InProcess(Source):
-    """Calls the function here.
+class InProcess(Backend):
+    """Calls the function in this process.
 
-    A generator that it draws from in its first calls is seeded for each evaluation, as in a
-    worker. The others are not, as that takes longer than a cheap function does. Should it draw
-    from one after all, the journal holds the state, so that the run still resumes exactly.
+    A global generator that the function draws from in its first calls is seeded anew for each
+    evaluation, as in a worker. The others are not, since seeding takes longer than a cheap
+    function does. If it draws from one of those later, the journal stores that generator's state,
+    so that the run still resumes exactly.
     """
 
     def __init__(self, function: UserFunction, seed: int, shares_generators: bool) -> None:
@@ -58,24 +59,26 @@ class InProcess(Source):
         self._function, self._seed, self._shared = function, seed, shares_generators
         compiled = hasattr(function.code, "py_func")
         self._global = numba_generators() + ([] if compiled else python_generators())
-        self._reseeded: list[Generator] = []
-        self._followed: list[Generator] = []
+        self._reseeded: list[Generator] = []  # those seeded for each evaluation
+        self._journaled: list[Generator] = []  # those whose states go into the journal
         self._states: dict[str, Any] = {}
 
     def draws_nothing(self, number: int) -> bool:
         return number >= WATCHED_CALLS and not self._reseeded
 
     def take_notes(self, wanted: bool) -> None:
-        self._followed = self._global + held_generators(self._function.whole) if wanted else []
+        self._journaled = (
+            self._global + held_generators(self._function.with_arguments) if wanted else []
+        )
         self.notes = {}
 
     def replay(self, number: int, notes: dict[str, Any]) -> None:
         if "reseeded" in notes:
             self._reseeded = [g for g in self._global if g.name in notes["reseeded"]]
             reseed(() if self._shared else self._global, self._seed, number)
-        elif number == 1:  # it was made by a worker, which seeds them all
+        elif number == 1:  # a worker made this evaluation, and workers seed every generator
             self._reseeded = list(self._global)
-        for generator in self._followed:
+        for generator in self._journaled:
             if generator.name in notes.get("states", ()):
                 generator.set_state(notes["states"][generator.name])
         self._states = {}
@@ -89,7 +92,7 @@ class InProcess(Source):
             outcome: list[float] | Exception = self._values(points, number)
         except Exception as error:
             outcome = error
-        if self._followed:
+        if self._journaled:
             self._states = after = self._read_states()
             moved = {name: now for name, now in after.items() if not same_state(now, before[name])}
             notes: dict[str, Any] = {}
@@ -101,7 +104,7 @@ class InProcess(Source):
         yield slice(None), outcome
 
     def _read_states(self) -> dict[str, Any]:
-        return {g.name: g.get_state() for g in self._followed if g not in self._reseeded}
+        return {g.name: g.get_state() for g in self._journaled if g not in self._reseeded}
 
     def _values(self, points: np.ndarray, number: int) -> list[float]:
         if number <= WATCHED_CALLS:
@@ -113,6 +116,7 @@ class InProcess(Source):
             return self._function.values(points, (self._seed, number))
 
     def _watched_values(self, points: np.ndarray, number: int) -> list[float]:
+        """Call the function, and note which global generators it draws from."""
         with preserved(self._global if self._shared else ()):
             reseed(self._global, self._seed, number)
             before = [(g, g.get_state()) for g in self._global if g not in self._reseeded]

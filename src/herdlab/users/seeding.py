@@ -1,12 +1,11 @@
-"""The random generators that users' code draws from without being handed one.
+"""Seeds, saves and restores the global random generators that users' code may draw from.
 
-Worker processes import this, so it imports numba only where something else has.
+Worker processes import this module, so it does not import numba until a run is seeded.
 """
 
 import ctypes
 import hashlib
 import random
-import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,11 +15,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import bit_generator
 
-NUMBA_STATE_BYTES = 2516  # a position, 624 words, and a spare normal number
+from herdlab.core.numba_internals.generators import seeders_and_states
+
+module_generators: list[tuple[str, Any]] = []
+"""The generators that users' files hold, each with a name that is the same in every process."""
 
 
 class Generator(NamedTuple):
-    """One of any kind. `set_state` also takes a state that has been through JSON."""
+    """One interface to every kind of generator. `set_state` also takes a state read from JSON."""
 
     name: str
     seed: Callable[[int], Any]
@@ -51,7 +53,7 @@ ENTROPY = Generator("entropy", _entropy.seed, lambda: _entropy.state, _entropy.s
 
 
 def wrapped(name: str, thing: Any) -> Generator:
-    """A generator of Python or of NumPy."""
+    """Give a generator of Python or of NumPy the common interface."""
     thing = thing.bit_generator if isinstance(thing, np.random.Generator) else thing
     if isinstance(thing, np.random.BitGenerator):
         set_state = partial(setattr, thing, "state")
@@ -67,7 +69,7 @@ def wrapped(name: str, thing: Any) -> Generator:
         twister = _Twister(thing)
         return Generator(name, twister.seed, twister.get_state, twister.set_state)
 
-    def seed(seed: int) -> None:  # NumPy's older kind around a newer core, which it cannot seed
+    def seed(seed: int) -> None:  # a RandomState cannot seed any other bit generator itself
         fresh = type(thing._bit_generator)(seed).state
         thing.set_state(fresh | {"has_gauss": 0, "gauss": 0.0})
 
@@ -75,7 +77,7 @@ def wrapped(name: str, thing: Any) -> Generator:
 
 
 class _Twister:
-    """A `RandomState`, whose own `get_state` takes 60 µs: it is asked only after a draw.
+    """A NumPy `RandomState` whose memory is read directly, since its `get_state` takes 60 µs.
 
     A state is the bytes of 624 words and a position, and the spare normal number if there is one.
     """
@@ -105,9 +107,8 @@ class _Twister:
 
 def shared_objects(of_modules: bool = True) -> list[tuple[str, Any]]:
     """The generators of `random` and `numpy.random`, and those that users' files hold."""
-    noted = getattr(sys.modules.get("herdlab.core.module_state"), "generators", [])
     own = {"random": vars(random)["_inst"], "numpy": vars(np.random.mtrand)["_rand"]}
-    return [*own.items(), *(noted if of_modules else [])]
+    return [*own.items(), *(module_generators if of_modules else [])]
 
 
 def python_generators(of_modules: bool = True) -> list[Generator]:
@@ -115,19 +116,12 @@ def python_generators(of_modules: bool = True) -> list[Generator]:
 
 
 def numba_generators() -> list[Generator]:
-    """The two that compiled code draws from on this thread."""
-    if not (numba := sys.modules.get("numba._helperlib")):
-        return []
+    """The two generators that compiled code draws from on this thread."""
 
-    def at(name: str, address: int) -> Generator:
-        memory = (ctypes.c_char * NUMBA_STATE_BYTES).from_address(address)
-        seed = partial(numba.rnd_seed, address)
+    def wrap(name: str, seed: Callable[[int], None], memory: Any) -> Generator:
         return Generator(name, seed, lambda: memory.raw, lambda s: setattr(memory, "raw", bytes(s)))
 
-    return [
-        at("numba's random", numba.rnd_get_py_state_ptr()),
-        at("numba's numpy", numba.rnd_get_np_state_ptr()),
-    ]
+    return [wrap(f"numba's {name}", *parts) for name, parts in seeders_and_states().items()]
 
 
 def same_state(a: Any, b: Any) -> bool:
@@ -137,13 +131,14 @@ def same_state(a: Any, b: Any) -> bool:
 
 
 def reseed(generators: Iterable[Generator], seed: int | str, evaluation: int = 0) -> None:
-    """With 32 bits, the most that every generator takes: other ones for each evaluation."""
+    """Give each generator its own seed for this evaluation, of 32 bits, which all kinds accept."""
     for generator in generators:
         generator.seed((_first_seed(generator.name, seed) + evaluation * 0x9E3779B1) % 2**32)
 
 
 @contextmanager
 def preserved(generators: Iterable[Generator]) -> Iterator[None]:
+    """Restore the generators' states afterwards."""
     states = [(generator, generator.get_state()) for generator in generators]
     try:
         yield
@@ -156,7 +151,7 @@ def preserved(generators: Iterable[Generator]) -> Iterator[None]:
 def seeded(seed: int | str) -> Iterator[None]:
     """Seed the generators from a run's seed, and restore them afterwards.
 
-    A word stands for work that must come out the same for every run, such as importing a file.
+    Work that must be the same for every run, such as importing a file, has a word as its seed.
     The generators of users' modules then stay as their authors seeded them.
     """
     import numba  # noqa: F401  # the code to come may be the first to import it

@@ -1,6 +1,6 @@
-"""Which code is the user's, and importing it from its source.
+"""Tells users' modules from libraries, and imports them from their source code.
 
-This module uses the standard library only, as it also runs in the Pythons that users' code starts.
+It needs only the standard library, as it also runs in Python processes that users' code starts.
 """
 
 import os
@@ -46,9 +46,9 @@ def is_users(module: object) -> bool:
 
 @cache
 def import_from_source() -> None:
-    """From now on, pass over the bytecode of users' modules.
+    """From now on, ignore the cached bytecode of users' modules.
 
-    Python trusts bytecode by its source's size and time in whole seconds, which can hide an edit.
+    Python checks bytecode only against its file's size and time in seconds, which can miss an edit.
     """
     usual = SourceFileLoader.get_code
 

@@ -1,4 +1,4 @@
-"""Things in users' files, named as `file.py:thing`."""
+"""Loads a function or a class from a user's file, given a reference such as `file.py:name`."""
 
 import os
 import sys
@@ -11,12 +11,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from numba.core.caching import Cache
-
-from herdlab.core import module_state, user_code
+from herdlab.core.numba_internals.compiler import disable_numba_cache
 from herdlab.core.parameters import ParameterError, suggestion
-from herdlab.core.seeding import seeded
 from herdlab.core.sources import PACKAGE
+from herdlab.users import modules
+from herdlab.users.module_state import note_generators
+from herdlab.users.seeding import seeded
 
 PREFIX = "herdlab_user."  # followed by the file's path, in hexadecimal
 
@@ -30,7 +30,7 @@ def file_of(reference: str) -> Path:
 
 
 def load_reference(reference: str) -> Any:
-    """The file runs once, and again after an edit of it or of a module that it imported."""
+    """The object that it names. The file is run again only if it or its imports were edited."""
     if reference.endswith(".py"):
         raise ParameterError(f"say what to take from the file, as in {reference}:name", "name")
     path, (file, _, name) = file_of(reference), reference.rpartition(":")
@@ -58,6 +58,8 @@ def raised_by_user(error: BaseException) -> bool:
 
 
 class UserFileFinder:
+    """An import hook that finds a user's file by the module name that encodes its path."""
+
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         if not name.startswith(PREFIX):
             return None
@@ -67,7 +69,7 @@ class UserFileFinder:
 
 class _Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
-        user_code.import_from_source()
+        modules.import_from_source()
         _bypass_numba_cache()
         folder = Path(self.path).parent
         _forget_namesakes(folder)
@@ -76,30 +78,30 @@ class _Loader(SourceFileLoader):
             with seeded("import"):  # whatever it draws now is the same in every process
                 super().exec_module(module)
         finally:
-            # It stays last, for imports within its functions, where it hides no library.
+            # The folder stays on the path for later imports, but last, so that it hides no library.
             sys.path[:] = [*(entry for entry in sys.path if entry != str(folder)), str(folder)]
-        module_state.note_generators(module)
+        note_generators(module)
 
 
 def _forget_if_edited() -> None:
     def edited(file: str) -> bool:
-        return not Path(file).is_file() or Path(file).read_bytes() != user_code.sources[file]
+        return not Path(file).is_file() or Path(file).read_bytes() != modules.sources[file]
 
-    if any(map(edited, user_code.sources)):
-        for name in user_code.imported_modules():
+    if any(map(edited, modules.sources)):
+        for name in modules.imported_modules():
             del sys.modules[name]
-        user_code.sources.clear()
+        modules.sources.clear()
 
 
 def _forget_namesakes(folder: Path) -> None:
-    """Let `import helper` find today's helper.py of this folder, and no other or older one."""
+    """Forget modules that would hide this folder's: those of the same name, or older versions."""
     invalidate_caches()
     for name, module in list(sys.modules.items()):
-        if not user_code.is_users(module) or name == "__main__":
+        if not modules.is_users(module) or name == "__main__":
             continue
         top, file = folder / name.partition(".")[0], vars(module).get("__file__")
         if file and (top.is_dir() or top.with_suffix(".py").is_file()):
-            known = file in user_code.sources or not file.endswith(".py")
+            known = file in modules.sources or not file.endswith(".py")
             if not (known and Path(file).is_relative_to(folder)):
                 del sys.modules[name]
 
@@ -107,11 +109,4 @@ def _forget_namesakes(folder: Path) -> None:
 @cache
 def _bypass_numba_cache() -> None:
     """Ignore `cache=True` in users' files: that cache misses a change of a global or a callee."""
-    usual = Cache.__init__
-
-    def initialise(self: Cache, function: Any) -> None:
-        usual(self, function)
-        if function.__code__.co_filename in user_code.sources:
-            self.disable()
-
-    Cache.__init__ = initialise  # type: ignore[method-assign,assignment]
+    disable_numba_cache(lambda file: file in modules.sources)

@@ -13,18 +13,20 @@ from herdlab.core.kernel import intrinsic
 def call_kernel(_: Any, address: Any, arguments: Any) -> Any:
     """Call the kernel at `address`, which returns a float or nothing, and pass on what it raises.
 
-    Since the callee is no part of the caller's type, an algorithm compiles once for all problems.
+    The callee must take integers as int64. Its code is not compiled into the caller.
     """
 
     def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        convention, kinds = context.call_conv, tuple(arguments)
+        convention = context.call_conv
+        kinds = tuple(types.int64 if isinstance(k, types.Integer) else k for k in arguments)
+        given = zip(cgutils.unpack_tuple(builder, values[1]), arguments, kinds, strict=True)
         pointer = convention.get_function_type(types.float64, kinds).as_pointer()
         status, result = convention.call_function(
             builder,
             builder.inttoptr(values[0], pointer),
             types.float64,
             kinds,
-            cgutils.unpack_tuple(builder, values[1]),
+            [context.cast(builder, *argument) for argument in given],
         )
         with cgutils.if_unlikely(builder, status.is_error):
             convention.return_status_propagate(builder, status)

@@ -1,0 +1,1 @@
+"""Users' code: loading their files, and the state and random generators that it keeps."""
