@@ -1,9 +1,10 @@
 """A stand-in for the `python` command that starts Snakemake and herdlab without their imports.
 
-Importing takes longer than most of what the tests ask for. So `-m snakemake` and `-m herdlab...`
-are passed to a server (server.py), which has imported the module already and forks a process for
-each command. That process gets the caller's arguments, folder, environment, standard streams and
-process group, and is killed if the launcher is. Any other command goes to the real Python.
+Importing takes longer than most of what the tests ask for. So `-m snakemake`, `-m herdlab...`
+and the kernels of notebooks are passed to a server (server.py), which has imported the module
+already and forks a process for each command. That process gets the caller's arguments, folder,
+environment, standard streams and process group, and is killed if the launcher is. Any other
+command goes to the real Python.
 
 Use the real Python to test start-up itself, Ctrl-C, or an edit of herdlab's own source code.
 """
@@ -11,11 +12,13 @@ Use the real Python to test start-up itself, Ctrl-C, or an edit of herdlab's own
 import fcntl
 import marshal
 import os
+import signal
 import socket
 import sys
 import zlib
 
 SERVER = __file__.replace("launcher.py", "server.py")
+SERVED = ("snakemake", "herdlab", "ipykernel_launcher")
 READ_AT_START = ("PYTHON", "NUMBA_", "HERDLAB_")  # each setting of these has its own server
 
 
@@ -51,16 +54,18 @@ def start_server(address, flags, module):
 def main(stand_in, *words):
     position = words.index("-m") if "-m" in words else len(words)
     flags, (module, *arguments) = words[:position], words[position + 1 :] or [""]
-    if not module.startswith(("snakemake", "herdlab")):
+    if not module.startswith(SERVED):
         os.execv(sys.executable, [sys.executable, *words])
     request = stand_in, arguments, os.getcwd(), dict(os.environ), os.getpgrp()  # noqa: PTH109
+    os.environ.pop("HERDLAB_OBSERVER", None)  # it is meant for this command, not for its server
     connection = connect(flags, module)
     socket.send_fds(connection, [b"\0"], [0, 1, 2])
     connection.sendall(marshal.dumps(request))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Jupyter sends it before it shuts a kernel down
     status = marshal.loads(connection.recv(64))
     if status < 0:
         os.kill(os.getpid(), -status)
-    os._exit(status)
+    os._exit(abs(status))
 
 
 main(*sys.argv[1:])

@@ -30,23 +30,37 @@ LATER_IMPORTS = {
     ],
     "herdlab.experiments.jobs": ["herdlab.experiments.jobs.supervisor", "psutil"],
     "herdlab": ["herdlab.run", "tqdm"],
-    "herdlab.analysis": ["herdlab.analysis.exports.tables", "herdlab.analysis.pages.notebooks"],
+    "herdlab.analysis": ["pandas", "herdlab.analysis.pages.notebooks"],
+    "ipykernel_launcher": [
+        "ipykernel.kernelapp",
+        "ipykernel.debugger",
+        "herdlab.analysis.pages.experiment",
+        "herdlab.experiments.tracking.observer",
+    ],
 }
+START_PYTHONS = ("snakemake", "herdlab.analysis")  # for jobs and for notebooks
 
 
 def warm_up(module):
+    """Do the work that each command would repeat, and whose result is remembered."""
+    from herdlab.users.modules import is_users
+
     for name in [module, *LATER_IMPORTS.get(module, [])]:
         import_module(name)
+    for imported in list(sys.modules.values()):
+        is_users(imported)
     if module == "snakemake":
-        import_module("snakemake.cli").get_argument_parser()  # finds the plugins
+        import_module("snakemake.cli").get_argument_parser()  # looks for plugins
     if module == "herdlab.experiments.jobs":
         import_module("numba.core.registry").cpu_target.target_context.refresh()
-    if "numba" in sys.modules:
+    if module.endswith(("snakemake", "jobs", "plan")):
         from herdlab.core.sources import PACKAGE, with_imports
         from herdlab.experiments.tracking.behaviour import behaviour_checksum
+        from herdlab.run import Settings
 
-        # Both remember their answers by a file's contents.
-        for file in with_imports(*PACKAGE.glob("[ap][lr]*/*.py"), PACKAGE / "run.py"):
+        Settings.parse(budget=1)  # pydantic looks for plugins too
+        components = [*PACKAGE.glob("algorithms/*.py"), *PACKAGE.glob("problems/*.py")]
+        for file in with_imports(PACKAGE / "run.py", *components):
             behaviour_checksum(file.read_bytes())
 
 
@@ -80,6 +94,27 @@ def report_exit(child, connection):
     os._exit(0)
 
 
+def run(module, stand_in, arguments, folder, environment, group):
+    """Run the module as if the launcher's process had been a real Python."""
+    with suppress(PermissionError):  # a notebook's kernel is started in another session
+        os.setpgid(0, group)
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    tempfile.tempdir = None
+    sys.argv[1:] = arguments
+    if not sys.flags.safe_path:
+        sys.path[0] = folder
+    invalidate_caches()
+    if module in START_PYTHONS:
+        sys.executable = stand_in
+    if "HERDLAB_OBSERVER" in environment:
+        import_module("herdlab.experiments.tracking.observer").start()
+    if not hasattr(sys.modules[module], "__path__"):
+        del sys.modules[module]  # it runs as __main__
+    runpy.run_module(module, run_name="__main__", alter_sys=True)
+
+
 def serve(address, module):
     gc.disable()
     failure = None
@@ -89,31 +124,17 @@ def serve(address, module):
         failure = error
     gc.freeze()
     gc.enable()
-    with accept(Path(address)) as connection, connection.makefile("rb") as request:
+    with accept(Path(address)) as connection, connection.makefile("rb") as received:
         streams = socket.recv_fds(connection, 1, 3)[1]
-        stand_in, arguments, folder, environment, group = marshal.load(request)
+        request = marshal.load(received)
         if child := os.fork():
             report_exit(child, connection)
-
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
     if failure:
         raise failure  # only now does the test see what is printed
-    os.setpgid(0, group)
-    os.chdir(folder)
-    os.environ.clear()
-    os.environ.update(environment)
-    tempfile.tempdir = None
-    sys.argv[1:] = arguments
-    if not sys.flags.safe_path:
-        sys.path[0] = folder
-    if module == "snakemake":
-        sys.executable = stand_in  # for its jobs
-    if not hasattr(sys.modules.get(module), "__path__"):
-        sys.modules.pop(module, None)  # it runs as __main__
-    invalidate_caches()
-    runpy.run_module(module, run_name="__main__", alter_sys=True)
+    run(module, *request)
 
 
 serve(*sys.argv[1:])

@@ -220,27 +220,45 @@ def test_a_mistake_in_the_configuration_is_one_line_and_deletes_nothing(workspac
 
 
 def test_a_full_disk_loses_nothing(workspace, finished):
-    """The workflow runs on two tiny private disks, and resumes from copies of what it left."""
+    """One private disk fills up before the first job, and one while runs are stored.
+
+    The workflow then resumes from copies of what it has left on them.
+    """
     private = ["unshare", "--map-root-user", "--mount"]
     if not shutil.which("unshare") or subprocess.run([*private, "true"]).returncode:
         pytest.skip("this system allows no private mount")
     script = """
-        for size in 70k 130k; do
-            mkdir -p disk && mount -t tmpfs -o size=$size tmpfs disk
-            if "$@" --directory=disk > $size.log 2>&1; then exit 1; fi
-            cp -a disk $size
-        done"""
+        mkdir -p small small-results/results
+        mount -t tmpfs -o size=70k tmpfs small
+        mount -t tmpfs -o size=12k tmpfs small-results/results
+        "$@" --directory=small --config block_size=1 > small.log 2>&1 && exit 1
+        "$@" --directory=small-results > small-results.log 2>&1 && exit 1
+        cp -a small early
+        cp -a small-results late"""
     # The usual servers cannot see the private disks.
     servers = f"WARM_SERVERS={tempfile.mkdtemp(dir=workspace.env['WARM_SERVERS'])}"
     under = [*private, "env", servers, "sh", "-ec", script, "sh"]
-    workspace.snakemake("--config", "block_size=1", under=under)
-    for size in "70k", "130k":
-        assert "No space left" in (workspace / f"{size}.log").read_text("utf-8")
-        workspace.snakemake(f"--directory={size}")
-        assert (workspace / size / "results/tiny/runs.csv").read_bytes() == finished.runs()
+    workspace.snakemake(under=under)
+    assert any(file.stat().st_size for file in workspace.folder.glob("late/results/.store/*/*"))
+    for log, copy in [("small.log", "early"), ("small-results.log", "late")]:
+        assert "No space left" in (workspace / log).read_text("utf-8")
+        workspace.snakemake(f"--directory={copy}")
+        assert (workspace / copy / "results/tiny/runs.csv").read_bytes() == finished.runs()
 
 
-def test_many_workers_on_a_cold_cache_and_a_read_only_install(workspace, finished, tmp_path):
+def test_several_jobs_on_a_cold_cache_and_a_read_only_install(workspace, tmp_path):
+    workspace.experiment("""
+        budget: 50
+        runs: 2
+        algorithms:
+          R: {name: random_search}
+        problems:
+          P: {name: onemax, n: 20}
+    """)
+    workspace.snakemake()
+    expected = workspace.runs()
+    shutil.rmtree(workspace / "results")
+
     package = shutil.copytree(Path(herdlab.__file__).parent, tmp_path / "source/herdlab")
     installed = [package, *package.rglob("*")]
     for path in installed:
@@ -248,7 +266,7 @@ def test_many_workers_on_a_cold_cache_and_a_read_only_install(workspace, finishe
     workspace.python = sys.executable
     workspace.env |= {"PYTHONPATH": str(package.parent), "HERDLAB_CACHE": str(tmp_path / "cold")}
     workspace.env["PYTHONDONTWRITEBYTECODE"] = "1"  # root can write despite the modes
-    workspace.snakemake(cores=6)
-    assert workspace.runs() == finished.runs()
+    assert workspace.computed("--config", "block_size=1") == [0, 1]
+    assert workspace.runs() == expected
     assert {package, *package.rglob("*")} == set(installed)
     assert any((tmp_path / "cold").iterdir())

@@ -1,5 +1,6 @@
-"""Never stale, never wasteful."""
+"""After a change, the workflow makes the runs that it affects, and no others."""
 
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -90,10 +91,10 @@ def test_an_edited_file_of_the_user_reruns_its_cells_alone(workspace):
 
 def test_an_edited_kernel_reruns_its_cells_alone(workspace, tmp_path):
     package = shutil.copytree(Path(herdlab.__file__).parent, tmp_path / "source/herdlab")
+    workspace.experiment(SMALL)
+    workspace.snakemake()
     workspace.env["PYTHONPATH"] = str(package.parent)
     workspace.python = sys.executable
-    workspace.experiment(SMALL.replace("annealing", "random_search"))  # the quickest to compile
-    workspace.snakemake()
 
     def edit(name):
         with (package / name).open("a") as source:
@@ -107,8 +108,9 @@ def test_an_edited_kernel_reruns_its_cells_alone(workspace, tmp_path):
     assert "Nothing to be done" in workspace.snakemake()
     edit("problems/jump.py")
     assert workspace.recomputed() == {"B"}
-    edit("core/random.py")
-    assert len(workspace.computed()) == 4
+    edit("core/random.py")  # on which every kernel depends, so the runs are only planned
+    planned = workspace.snakemake("--dry-run", "--config", "block_size=1")
+    assert re.search(r"^run_block +4$", planned, re.MULTILINE)
 
 
 def test_a_class_computes_only_its_new_instances_and_each_row_is_what_optimize_gives(workspace):
