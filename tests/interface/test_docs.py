@@ -26,11 +26,12 @@ def test_the_tutorial_shows_the_example_files():
     assert {*blocks("docs/tutorial.md", "python"), *blocks("docs/tutorial.md", "yaml")} == files
 
 
-def test_the_tutorials_commands_lead_to_a_report(tmp_path):
+def test_the_tutorials_commands_lead_to_a_report(tmp_path, warm_python):
     scaffold.init(tmp_path)
     shutil.copytree(ROOT / "examples", tmp_path / "examples", dirs_exist_ok=True)
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    script = "".join(blocks("docs/tutorial.md", "sh"))
+    script = f'snakemake() {{ "{warm_python}" -m snakemake "$@"; }}\n'
+    script += "".join(blocks("docs/tutorial.md", "sh"))
     subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=os.environ | path, check=True)
     assert "Swaps (most=4)" in (tmp_path / "results/mine/index.html").read_text("utf-8")
 

@@ -52,7 +52,7 @@ def warm_up(module):
     if module == "snakemake":
         import_module("snakemake.cli").get_argument_parser()  # looks for plugins
     if module == "herdlab.experiments.jobs":
-        import_module("numba.core.registry").cpu_target.target_context.refresh()
+        import_module("herdlab.core.numba_internals.compiler").warm_up(for_compiling=True)
     if module.endswith(("snakemake", "jobs", "plan")):
         from herdlab.core.sources import PACKAGE, with_imports
         from herdlab.experiments.tracking.behaviour import behaviour_checksum
