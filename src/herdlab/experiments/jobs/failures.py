@@ -35,9 +35,7 @@ class Failures(logging.Handler):
         echoes: list[str] = []
         lines: list[str] = []
         for record in (record for job, record in self.jobs.items() if job in unfinished):
-            # Snakemake adds remarks to the name, such as "(check log file(s) for error details)".
-            log = Path(re.sub(r"\.log \(.*", ".log", record.log[0])) if record.log else None
-            is_block = record.rule_name == "run_block"
+            log, is_block = log_of(record), record.rule_name == "run_block"
             job = str(log.relative_to(LOGS).with_suffix("")) if log and is_block else ""
             end = _tail(log, self._first_heading(job) if job else b"") if log else []
             if end and len(echoes) < LOGS_ECHOED:
@@ -80,6 +78,11 @@ class Failures(logging.Handler):
             untried = ledger.gave_up(number) and (number, cell["seeds"][-1]) not in causes
             remark = " (so the later seeds were not tried)" * untried
             yield f"{cell['label']}, seed{plural} {listed}: {cause}{remark}"
+
+
+def log_of(job_error: Any) -> Path | None:
+    """Snakemake adds remarks to the name, such as "(check log file(s) for error details)"."""
+    return Path(re.sub(r"\.log \(.*", ".log", job_error.log[0])) if job_error.log else None
 
 
 def _tail(log: Path, heading: bytes) -> list[str]:

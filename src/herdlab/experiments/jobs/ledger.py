@@ -30,6 +30,10 @@ class Ledger:
         self._failures: Counter[int] = Counter()
         self._bytes_read = 0
 
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._ended)
+
     def pending(self) -> Iterator[RunId]:
         for run in self.runs:
             if run not in self._ended and not self.gave_up(run[0]):
