@@ -1,4 +1,5 @@
 import _thread
+import json
 import threading
 from typing import ClassVar
 
@@ -8,6 +9,7 @@ import pytest
 
 import herdlab
 from herdlab import catalog
+from herdlab.experiments.jobs.plan import plan
 from herdlab.settings import Settings
 
 
@@ -41,6 +43,7 @@ def test_an_algorithm_that_never_asks_is_stopped_at_the_budget():
         (lambda e: e.tally.score_rows(np.zeros((3, 8), np.uint8), np.zeros(2)), "a score for"),
         (lambda e: e.tally.try_flip(0), "needs start"),
         (lambda e: (e.tally.start(e.new_point()), e.tally.try_flip(8)), "i < n"),
+        (lambda e: (e.tally.start(e.new_point()), e.tally.try_flip(-1)), "i < n"),
         (lambda e: (e.tally.start(e.new_point()), e.tally.commit()), "needs try_flip"),
     ],
 )
@@ -130,6 +133,21 @@ def test_a_problem_cannot_have_a_parameter_named_like_a_setting():
 
     with pytest.raises(ValueError, match="cannot have a parameter named 'noise'"):
         herdlab.problem(Mine)
+
+
+@pytest.mark.parametrize(
+    ("section", "key"), [("algorithms", "sweep"), ("algorithms", "name"), ("problems", "url")]
+)
+def test_an_experiment_refuses_a_parameter_named_like_one_of_its_keys(section, key, tmp_path):
+    base, method = ("Problem", "build") if section == "problems" else ("Algorithm", "search")
+    (tmp_path / "mine.py").write_text(
+        f"import herdlab\nclass Mine(herdlab.{base}):\n {key}: int\n def {method}(*_): ..."
+    )
+    entries = {"algorithms": {"A": {"name": "ga"}}, "problems": {"P": {"name": "onemax"}}}
+    entries[section] = {"Mine": {"name": f"{tmp_path}/mine.py:Mine"}}
+    (tmp_path / "study.yaml").write_text(json.dumps({"runs": 1, "budget": 5} | entries))
+    with pytest.raises(ValueError, match=f"cannot have a parameter named '{key}'"):
+        plan(tmp_path / "study.yaml")
 
 
 def test_an_algorithm_may_be_an_instance():

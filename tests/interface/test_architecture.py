@@ -2,11 +2,12 @@
 
 import ast
 import re
+from functools import cache
 
 import pytest
 
 import herdlab
-from herdlab.core.sources import PACKAGE, with_imports
+from herdlab.core.sources import PACKAGE, _imported_files
 
 LAYERS = [
     ["cli"],
@@ -30,8 +31,9 @@ PUBLIC_NUMBA = re.compile(r"numba(\.(extending|types|core\.(event|cgutils)))?(\.
 PRIVATE_NUMBA = re.compile(r"numba\.(core|np|cpython|misc|parfors)")
 
 
+@cache
 def names_used(source):
-    """The dotted names that the code imports, and the chains of attributes that it writes."""
+    """The dotted names that the code imports, and those that it reaches by attributes."""
     names = set()
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):
@@ -39,9 +41,13 @@ def names_used(source):
         elif isinstance(node, ast.ImportFrom):
             assert not node.level, "a relative import"
             names |= {f"{node.module}.{alias.name}" for alias in node.names}
-        elif isinstance(node, ast.Attribute) and re.fullmatch(r"[\w.]+", ast.unparse(node)):
+        elif isinstance(node, ast.Attribute) and first_name(node) in ("herdlab", "numba"):
             names.add(ast.unparse(node))
     return names
+
+
+def first_name(node):
+    return first_name(node.value) if isinstance(node, ast.Attribute) else getattr(node, "id", None)
 
 
 def upward_imports(part, source):
@@ -118,5 +124,4 @@ def test_the_quick_search_for_imports_misses_none_that_a_parser_finds():
         files = {
             PACKAGE.parent.joinpath(*module).with_suffix(".py") for module in modules if module
         }
-        real = {found for found in files if found in FILES}
-        assert real <= set(with_imports(file)), file
+        assert files & set(FILES) <= set(_imported_files(file.read_bytes())), file

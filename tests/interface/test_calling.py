@@ -21,6 +21,7 @@ import pytest
 import herdlab
 from herdlab import catalog, run
 from herdlab.calling import dispatch
+from herdlab.settings import Settings
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*one point at a time", "ignore:.*is noisy")
 
@@ -413,7 +414,7 @@ def test_the_workflow_keeps_a_journal_only_for_slow_calls(seconds, kept, tmp_pat
     spent = [0.0]
     monkeypatch.setattr(dispatch, "time", SimpleNamespace(perf_counter=lambda: sum(spent)))
     problem = herdlab.problem(lambda x: spent.append(seconds if spent[1:] else 9) or x @ x, **BOX)
-    arguments = problem, catalog.define_algorithm("pso"), run.Settings(budget=80), 0
+    arguments = problem, catalog.define_algorithm("pso"), Settings(budget=80), 0
     result = run.run(*arguments, journal=tmp_path / "j", only_if_slow=True)
     assert facts(result) == facts(run.run(*arguments))
     assert (tmp_path / "j").exists() == kept

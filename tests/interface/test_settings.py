@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import herdlab
-from herdlab.run import Settings
+from herdlab.settings import Settings
 
 
 def test_a_run_stops_at_the_optimum_or_within_a_tolerance_of_it():
