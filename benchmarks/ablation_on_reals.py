@@ -13,9 +13,9 @@ from timing import header, row
 
 import herdlab
 from herdlab.algorithms.hea_real import HeaReal
-from herdlab.algorithms.parts.gaussian import Rates
-from herdlab.algorithms.parts.quadratic_model import NoModel
-from herdlab.algorithms.parts.samplers import Independent
+from herdlab.algorithms.parts.strategy.gaussian import Rates
+from herdlab.algorithms.parts.strategy.quadratic_model import NoModel
+from herdlab.algorithms.parts.strategy.samplers import Independent
 
 SIZES = [10, 20]
 

@@ -13,12 +13,13 @@ import numpy as np
 import herdlab
 
 TARGETS = np.logspace(2, -8, 51)  # above the optimum
-FUNCTIONS, INSTANCES = range(1, 25), range(1, 6)
+FUNCTIONS = range(1, 25)
 TUNED_ON = [1, 4, 6, 8, 10, 12, 13, 15, 16, 18, 20, 22]
-HELD_OUT = [function for function in FUNCTIONS if function not in TUNED_ON]
+MENDED_ON = [5, 7]  # the rules for walls and plateaus were chosen with these in view
+HELD_OUT = [function for function in FUNCTIONS if function not in TUNED_ON + MENDED_ON]
 
 Runs = dict[int, list[list[int]]]  # by function, then by instance
-Runner = Callable[[int, int, int, int], list[int]]
+Runner = Callable[[int, int, int, int], list[int]]  # of function, instance, n and budget
 
 
 def ours(algorithm: Any) -> Runner:
@@ -34,7 +35,7 @@ def ours(algorithm: Any) -> Runner:
 
 
 class Done(Exception):
-    pass
+    """Ends a run of pycma in the middle of a generation."""
 
 
 def pycma(entry: str) -> Runner:
@@ -64,10 +65,9 @@ def pycma(entry: str) -> Runner:
     return run
 
 
-def runs(
-    name: str, run: Runner, n: int, budget: int, folder: Path, instances: Sequence[int] = INSTANCES
-) -> Runs:
-    """Those that `folder` has are not made again."""
+def runs(name: str, run: Runner, n: int, budget: int, folder: Path, count: int = 0) -> Runs:
+    """A run on each of the first `count` instances. Those stored in `folder` are not made again."""
+    instances = range(1, 1 + (count or (15 if n <= 10 else 5)))  # pycma is slow at larger n
 
     def kept(function: int, instance: int) -> list[int]:
         file = folder / f"{name}-f{function}-i{instance}-n{n}-b{budget}.json"

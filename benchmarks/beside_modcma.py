@@ -1,9 +1,9 @@
 """CMA-ES and herding on reals beside modcma's C++ (`pip install modcma`), in CPU µs an evaluation.
 
 All minimise BBOB's rotated ellipsoid through ioh, for 2,000·n evaluations, with restarts that
-double the population. The function's time in a Python loop is taken off each time, so setting up
-and the way from compiled code to Python count for all. The last columns show herdlab's time on a
-compiled function, Rosenbrock's, which is included.
+double the population. The time that the function takes in a Python loop is subtracted. What is left
+includes setting up, and the call from compiled code into Python. The last columns show herdlab's
+whole time on a compiled function, Rosenbrock's.
 """
 
 import statistics

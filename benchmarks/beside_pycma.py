@@ -6,12 +6,12 @@ Runs are kept in FOLDER, since pycma's are slow. After a change, delete those of
 import sys
 from pathlib import Path
 
-from bbob_runs import FUNCTIONS, HELD_OUT, TUNED_ON, ours, pycma, ratios, reached, runs, speed_up
+from bbob_runs import FUNCTIONS, HELD_OUT, ours, pycma, ratios, reached, runs, speed_up
 from timing import header, row
 
 SIZES = [2, 5, 10, 20, 40]
 ALGORITHMS = ["cma_es", "hea_real", "differential_evolution"]
-SURROGATE_SIZES, SURROGATE_BUDGET, SURROGATE_INSTANCES = [2, 5, 10], 250, [1, 2, 3]
+SURROGATE_SIZES, SURROGATE_BUDGET, SURROGATE_INSTANCES = [2, 5, 10], 250, 3
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
@@ -23,16 +23,17 @@ if __name__ == "__main__":
     for name in ALGORITHMS:
         row(f"`{name}`", list(map(speed_up, peer, own[name])))
     pairs = list(zip(peer, own["hea_real"], strict=True))
-    for label, functions in ("tuned on", TUNED_ON), ("held out", HELD_OUT):
-        row(f"`hea_real`, functions {label}", [speed_up(*pair, functions) for pair in pairs])
+    row("`hea_real`, functions held out", [speed_up(*pair, HELD_OUT) for pair in pairs])
 
     header("Targets reached, of 51", SIZES)
     for name, by_size in ({"pycma": peer} | own).items():
         row(name, list(map(reached, by_size)))
 
-    header("`hea_real` by function", SIZES)
-    for function in FUNCTIONS:
-        row(f"f{function}", [ratios(*pair).get(function, "none") for pair in pairs])
+    for name in "hea_real", "cma_es":
+        header(f"`{name}` by function", SIZES)
+        by_size = list(map(ratios, peer, own[name]))
+        for function in FUNCTIONS:
+            row(f"f{function}", [found.get(function, "none") for found in by_size])
 
     header(f"Within {SURROGATE_BUDGET}·n", ["lq-CMA-ES over `hea_real`", "Its targets", "Ours"])
     for n in SURROGATE_SIZES:

@@ -54,6 +54,39 @@ def test_an_optimum_on_walls_and_one_just_inside_are_found(name):
 
 
 @all_three
+def test_a_slope_is_followed_into_its_corner(name):
+    def runs(n, count, target):
+        slopes = np.logspace(0, 1, n)
+        for seed in range(count):
+            result = minimise(lambda x: slopes @ (5 - x), name, n, target=target, seed=seed)
+            assert result.value <= target
+            yield result.evaluations
+
+    if name in STRATEGIES:  # pycma, which may leave the box, needs 500 to 700 evaluations
+        assert np.median(list(runs(40, 7, target=0))) < 1000
+    else:  # it goes only halfway to a wall at a time
+        assert max(runs(6, 1, target=1e-10)) < 12_000
+
+
+@pytest.mark.parametrize(
+    ("name", "n"), [("cma_es", 40), ("hea_real", 40), ("differential_evolution", 10)]
+)
+def test_the_step_ellipsoid_is_solved_within_the_budget_that_pycma_needs(name, n):
+    pytest.importorskip("ioh")
+    problem = herdlab.problem("ioh", suite="bbob", function=7, instance=101, n=n)
+    target = problem.optimum + 1e-8
+    assert herdlab.optimize(problem, name, budget=2000 * n, target=target, seed=101).value <= target
+
+
+@strategies
+def test_no_variable_of_hundreds_is_left_on_a_flat_margin(name):
+    problem = herdlab.problem("sphere", n=256)
+    for seed in range(4):  # a mask clips, so the function is flat near some walls
+        result = herdlab.optimize(problem, name, budget=30 * 256, mask=True, seed=seed)
+        assert np.abs(result.x).max() < 2
+
+
+@all_three
 def test_scales_may_differ_by_ten_orders_in_the_box_or_in_the_function(name):
     scales = np.logspace(-5, 5, 6)
     boxed = minimise(lambda x: ((x / scales - 1) ** 2).sum(), name, bounds=(-scales, 3 * scales))
@@ -116,11 +149,35 @@ def test_the_search_begins_at_a_given_start(name):
 @strategies
 def test_restarts_double_the_population_and_solve_rastrigin(name):
     problem = herdlab.problem("rastrigin", n=6)
-    result = herdlab.optimize(problem, name, budget=200_000, mask=True, record="population")
+    options = {"budget": 10**6, "target": 1e-10, "mask": True, "record": "population"}
+    result = herdlab.optimize(problem, name, **options)
     sizes = np.unique(result.records["population"])
     assert set(np.log2(sizes / sizes[0])) <= set(range(10))
     assert len(sizes) > 3
-    assert result.value < 1e-10
+    assert result.value <= 1e-10
+    assert result.evaluations < 200_000
+
+
+def test_herding_fits_its_population_to_the_budget_unless_one_is_given():
+    def sizes(name="hea_real", **options):
+        problem = herdlab.problem("rastrigin", n=10)
+        return herdlab.optimize(problem, name, record="population", **options).records["population"]
+
+    assert [sizes(budget=budget)[0] for budget in (100, 900, 5000)] == [6, 8, 10]
+    assert sizes("cma_es", budget=100)[0] == sizes(budget=100, population=10)[0] == 10
+    assert sizes(budget=100, noise=1)[0] == 10
+    fitted, given = sizes(budget=20_000), sizes(budget=20_000, population=10)
+    assert set(given) <= {10 * 2**k for k in range(10)}
+    assert fitted[-1] < given[-1]
+
+
+def test_a_small_budget_goes_further_with_the_fitted_population():
+    def decades(**options):
+        problem = herdlab.problem("sphere", n=10)
+        runs = (herdlab.optimize(problem, "hea_real", seed=s, **options) for s in range(5))
+        return np.mean([math.log10(run.value) for run in runs])
+
+    assert decades(budget=250, mask=True) < decades(budget=250, mask=True, population=10) - 1
 
 
 @all_three

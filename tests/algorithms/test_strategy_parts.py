@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from scipy import linalg, stats
 
 from herdlab.algorithms.parts import elementary
-from herdlab.algorithms.parts.blocks import Blocks
-from herdlab.algorithms.parts.gaussian import Gaussian, Rates
-from herdlab.algorithms.parts.quadratic_model import QuadraticModel
-from herdlab.algorithms.parts.samplers import Herded, Independent
+from herdlab.algorithms.parts.strategy.blocks import BlockAlgebra
+from herdlab.algorithms.parts.strategy.gaussian import Gaussian, Rates
+from herdlab.algorithms.parts.strategy.quadratic_model import QuadraticModel
+from herdlab.algorithms.parts.strategy.samplers import Herded, Independent
+from herdlab.algorithms.parts.strategy.stopping import Stopping
 from herdlab.core.random import Random
 
 SHAPES = [(1, 16), (2, 16), (10, 16), (16, 16), (17, 32), (40, 48), (35, 16), (70, 32)]
@@ -49,7 +50,7 @@ def test_exp_and_log_are_the_c_librarys(x, y):
 
 
 def test_draws_are_independent_and_normal():
-    draws = np.vstack(list(generations(Independent(Blocks(23, 32), Random(0, "")), 10, 1000)))
+    draws = np.vstack(list(generations(Independent(BlockAlgebra(23, 32), Random(0, "")), 10, 1000)))
     assert stats.kstest(draws.ravel(), "norm").pvalue > 0.01
     for values in draws, draws**2:
         assert np.abs(np.corrcoef(values.T) - np.eye(23)).max() < 0.045
@@ -58,7 +59,7 @@ def test_draws_are_independent_and_normal():
 @settings(max_examples=30, deadline=None)
 @given(shape=st.sampled_from(SHAPES), seed=st.integers(0, 99))
 def test_block_algebra_is_numpys(shape, seed):
-    blocks, rng, n = Blocks(*shape), np.random.default_rng(seed), shape[0]
+    blocks, rng, n = BlockAlgebra(*shape), np.random.default_rng(seed), shape[0]
     noise = rng.normal(size=(n, 3 * n))
     matrix = compact(blocks, noise @ noise.T / (3 * n) + np.eye(n) / 2)
     full, upper, inverse = dense(blocks, matrix), blocks.matrix(), blocks.matrix()
@@ -94,7 +95,7 @@ def test_updates_follow_hansens_formulas(n, size):
     w = np.r_[good / good.sum(), -negative * bad / bad.sum()]
     chi = math.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n**2))
 
-    blocks, rng = Blocks(n, n), np.random.default_rng(n)
+    blocks, rng = BlockAlgebra(n, n), np.random.default_rng(n)
     gaussian, samples = Gaussian(blocks, 1.0, size, Rates()), blocks.vectors(size)
     covariance, p_s, p_c, stalls = np.eye(n), np.zeros(n), np.zeros(n), set()
     for generation in range(1, 13):
@@ -125,9 +126,16 @@ def test_updates_follow_hansens_formulas(n, size):
     assert False in stalls or n == 2
 
 
+def test_a_start_ends_after_two_generations_in_a_row_that_mostly_tie():
+    stopping = Stopping(n=10, size=10, noisy=False, record=-math.inf, give_up_share=0)
+    for lower_quartile, over in (1, False), (0, False), (1, False), (1, True):
+        stopping.observe(1.0, 1.0, float(lower_quartile), 0.1)
+        assert stopping.over == over
+
+
 @pytest.mark.parametrize(("n", "block"), [(3, 16), (10, 16), (20, 32), (35, 16)])
 def test_each_herded_sign_is_the_greedy_one(n, block):
-    blocks, rng = Blocks(n, block), np.random.default_rng(0)
+    blocks, rng = BlockAlgebra(n, block), np.random.default_rng(0)
     herd, z = Herded(blocks, Random(0, "search"), pull=3, memory=0.9), blocks.vector()
     earlier = next(generations(herd, 5, 1))
     singles, pairs = -earlier.sum(0), dense(blocks, compact(blocks, -earlier.T @ earlier))
@@ -141,7 +149,7 @@ def test_each_herded_sign_is_the_greedy_one(n, block):
 
 def test_herded_moments_converge_as_one_over_t_and_independent_ones_as_its_root():
     n, times = 10, [100, 1000, 10_000, 100_000]
-    blocks, random = Blocks(n, n), Random(0, "search")
+    blocks, random = BlockAlgebra(n, n), Random(0, "search")
 
     def slopes(sampler):
         z = next(generations(sampler, times[-1], 1))
@@ -156,7 +164,12 @@ def test_herded_moments_converge_as_one_over_t_and_independent_ones_as_its_root(
 
 @pytest.mark.parametrize(("n", "block"), [(3, 16), (6, 16), (18, 16)])
 def test_the_model_learns_a_quadratic_while_its_coordinates_change(n, block):
-    blocks, random, rng, size = Blocks(n, block), Random(0, "search"), np.random.default_rng(1), 12
+    blocks, random, rng, size = (
+        BlockAlgebra(n, block),
+        Random(0, "search"),
+        np.random.default_rng(1),
+        12,
+    )
     root = rng.normal(size=(n, n))
     hessian = dense(blocks, compact(blocks, root @ root.T / n + np.eye(n)))
     optimum, mean = rng.normal(size=n) / 2, np.zeros(n)

@@ -1,8 +1,8 @@
-from herdlab.algorithms.parts.blocks import Blocks
-from herdlab.algorithms.parts.gaussian import Rates
-from herdlab.algorithms.parts.quadratic_model import NoModel
-from herdlab.algorithms.parts.samplers import Independent
-from herdlab.algorithms.parts.strategy import Parts, Strategy
+from herdlab.algorithms.parts.strategy.blocks import BlockAlgebra
+from herdlab.algorithms.parts.strategy.gaussian import Rates
+from herdlab.algorithms.parts.strategy.quadratic_model import NoModel
+from herdlab.algorithms.parts.strategy.restarts import Parts, Strategy
+from herdlab.algorithms.parts.strategy.samplers import Independent
 from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 
@@ -10,9 +10,11 @@ from herdlab.core.evaluator import Evaluator
 class CmaEs(Strategy):
     """Active CMA-ES, with restarts that double the population."""
 
-    def parts(self, evaluator: Evaluator, blocks: Blocks, size: int) -> Parts:
-        caution = round(max(3 * (1 - 0.5 ** (blocks.n / 10)), 1), 3)  # as in pycma 4
-        return Parts(Rates(caution=caution), Independent(blocks, evaluator.random), NoModel())
+    def parts(self, evaluator: Evaluator, blocks: BlockAlgebra, size: int) -> Parts:
+        # These are pycma 4's rates. Rounding hides how the C library computes the power.
+        factor = round(max(3 * (1 - 0.5 ** (blocks.n / 9)), 1), 3)
+        rates = Rates(large_population=factor, largest_step_rate=0.5)
+        return Parts(rates, Independent(blocks, evaluator.random), NoModel())
 
     def estimated_cost(self, n: int) -> SearchCost:
         entries = n * self.block_size(n)

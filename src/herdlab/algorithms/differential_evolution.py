@@ -18,19 +18,19 @@ from herdlab.core.simd import lane_numbers, load, store, where
 from herdlab.core.struct import Struct
 from herdlab.core.tally import Tally
 
-SMALLEST = 4
+SMALLEST = 4  # individuals, at the end of the budget
 ELITE = 0.11  # the share of the population that a trial may move towards
-ARCHIVE = 2.6  # beaten parents that are kept, for each individual
+ARCHIVE = 2.6  # replaced parents that are kept to form differences, for each individual
 LANES = 8
 
 
 class DifferentialEvolution(Algorithm):
-    """Tanabe and Fukunaga's L-SHADE: F and CR follow their successes as the population shrinks."""
+    """L-SHADE (Tanabe and Fukunaga), which adapts its rates and shrinks its population."""
 
     population: Count | None = Field(
         None,
         ge=SMALLEST,
-        description="Individuals at first; by default 18n, but at most √budget and 2,000.",
+        description="Individuals at first. By default 18n, but at most √budget and 2,000.",
     )
 
     kinds: ClassVar = ("reals",)
@@ -38,19 +38,19 @@ class DifferentialEvolution(Algorithm):
     probes: ClassVar = {"population": "the individuals that are left"}
 
     def estimated_cost(self, n: int) -> SearchCost:
-        size = self.population or _largest(n)
+        size = self.population or _default_size(n)
         return SearchCost(1.5e-7 + 2e-9 * n, bytes=64 * size * n, generation=size / 2)
 
     def search(self, evaluator: Evaluator) -> None:
         assert evaluator.bounds is not None
-        schedule = Schedule(generations=evaluator.generation_limit)
+        schedule = PopulationSchedule(generations=evaluator.generation_limit)
         evaluator.plan(lambda: setattr(schedule, "budget", evaluator.budget))
         affordable = max(math.isqrt(int(schedule.budget) // evaluator.tally.span), 2 * SMALLEST)
         size = schedule.first = schedule.size = self.population or min(
-            _largest(evaluator.n), affordable
+            _default_size(evaluator.n), affordable
         )
         evaluator.watch(population=lambda: schedule.size)
-        breeder = Breeder(
+        maker = TrialMaker(
             low=aligned(evaluator.bounds[0], float),
             high=aligned(evaluator.bounds[1], float),
             archive=evaluator.new_points(int(ARCHIVE * size)),
@@ -59,14 +59,16 @@ class DifferentialEvolution(Algorithm):
         )
         parents, trials = Population(evaluator, size, random=True), Population(evaluator, size)
         history = SuccessHistory(Normals(evaluator.random, 1), size)
-        evolve(evaluator.tally, parents, trials, breeder, history, schedule)
+        evolve(evaluator.tally, parents, trials, maker, history, schedule)
 
 
-def _largest(n: int) -> int:
+def _default_size(n: int) -> int:
     return max(min(18 * n, 2000, 2**23 // n), SMALLEST)
 
 
-class Schedule(Struct):
+class PopulationSchedule(Struct):
+    """The population's size, which falls linearly over the run."""
+
     budget: float
     generations: float
     first: int
@@ -78,16 +80,16 @@ class Schedule(Struct):
         self.size = min(self.size, int(self.first - done * (self.first - SMALLEST) + 0.5))
 
 
-class Breeder(Struct):
+class TrialMaker(Struct):
     low: np.ndarray
     high: np.ndarray
     archive: np.ndarray
     archived: int
-    pool: np.ndarray
+    pool: np.ndarray  # random numbers for the crossover
     random: Random
 
     @kernel(allocates=False)
-    def breed(
+    def make(
         self, trial: np.ndarray, parents: Population, k: int, size: int, f: float, cr: float
     ) -> None:
         """current-to-pbest/1 with binomial crossover. The parents are sorted, the best first."""
@@ -111,7 +113,7 @@ class Breeder(Struct):
             store(trial, j, where(crossed, mutant, own))
 
     @kernel(allocates=False)
-    def keep(self, x: np.ndarray, size: int) -> None:
+    def add_to_archive(self, x: np.ndarray, size: int) -> None:
         """Put a beaten parent into the archive, in a random one's place if that is full."""
         full = self.archived == int(ARCHIVE * size)
         copy(self.archive[self.random.below(self.archived) if full else self.archived], x)
@@ -123,9 +125,9 @@ def evolve(
     tally: Tally,
     parents: Population,
     trials: Population,
-    breeder: Breeder,
+    maker: TrialMaker,
     history: SuccessHistory,
-    schedule: Schedule,
+    schedule: PopulationSchedule,
 ) -> None:
     parents.evaluate(tally, 0, parents.size)
     tally.end_generation()
@@ -134,20 +136,20 @@ def evolve(
         sort_descending(parents.scores[:alive], parents.order[:alive], parents.scratch[:alive])
         schedule.shrink(tally)
         size = schedule.size
-        parents, trials = trials, parents
+        parents, trials = trials, parents  # to copy the survivors in order of rank
         for k in range(size):
             parents.take(k, trials, trials.order[k])
-        breeder.archived = min(breeder.archived, int(ARCHIVE * size))
+        maker.archived = min(maker.archived, int(ARCHIVE * size))
 
         for k in range(size):
             history.draw(k)
-            breeder.breed(trials.points[k], parents, k, size, history.f[k], history.cr[k])
+            maker.make(trials.points[k], parents, k, size, history.f[k], history.cr[k])
         parents.reevaluate(tally, size * tally.noisy)
         trials.evaluate(tally, 0, size)
         for k in range(size):
             if trials.scores[k] > parents.scores[k]:
                 history.succeed(k, trials.scores[k] - parents.scores[k])
-                breeder.keep(parents.points[k], size)
+                maker.add_to_archive(parents.points[k], size)
             if trials.scores[k] >= parents.scores[k]:
                 parents.take(k, trials, k)
         history.learn()

@@ -1,21 +1,32 @@
-from herdlab.algorithms.parts.blocks import Blocks
-from herdlab.algorithms.parts.gaussian import Rates
-from herdlab.algorithms.parts.quadratic_model import NoModel, QuadraticModel
-from herdlab.algorithms.parts.samplers import Herded
-from herdlab.algorithms.parts.strategy import Parts, Strategy
+import math
+
+from herdlab.algorithms.parts.strategy.blocks import BlockAlgebra
+from herdlab.algorithms.parts.strategy.gaussian import Rates
+from herdlab.algorithms.parts.strategy.quadratic_model import NoModel, QuadraticModel
+from herdlab.algorithms.parts.strategy.restarts import Parts, Strategy
+from herdlab.algorithms.parts.strategy.samplers import Herded
 from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
 
 
 class HeaReal(Strategy):
-    """Herding on reals: CMA-ES's distribution with herded samples, and one from a quadratic fit."""
+    """Herding on reals: CMA-ES with herded samples, helped by a quadratic fit to the values."""
 
-    def parts(self, evaluator: Evaluator, blocks: Blocks, size: int) -> Parts:
+    def parts(self, evaluator: Evaluator, blocks: BlockAlgebra, size: int) -> Parts:
         sampler = Herded(blocks, evaluator.random, pull=2, memory=0.8)
         if evaluator.noisy:
             return Parts(Rates(balanced=True), sampler, NoModel())
         model = QuadraticModel(blocks, evaluator.random, size)
-        return Parts(Rates(covariance=1.2, damping=0.9, stride=1.15), sampler, model, hopeless=0.06)
+        rates = Rates(covariance=1.2, damping=0.9, mean_rate=1.15)
+        return Parts(rates, sampler, model, give_up_share=0.06)
+
+    def affordable_size(self, evaluator: Evaluator, n: int, size: int, generations: int) -> int:
+        """Shrink a population for which the rest of the budget has too few generations."""
+        if self.population or evaluator.noisy:
+            return size
+        needed = generations or min(35 * math.sqrt(n), 200)
+        affordable = int((evaluator.budget - evaluator.tally.evaluations) / needed)
+        return max(min(size, affordable), round(0.6 * self.first_size(n)), 4)
 
     def estimated_cost(self, n: int) -> SearchCost:
         entries = n * self.block_size(n)

@@ -15,7 +15,7 @@ from herdlab.core.trigonometry import ONE, ROUNDER, sin
 LN_2 = 0.6931471805599453
 ROOT_HALF = 0x3FE6A09E667F3BCD  # as float64 bits
 LANES = 8
-DRAWS = 256  # made at a time, at least
+DRAWS = 256  # normal draws are made in batches of at least this many
 
 
 @kernel(allocates=False)
@@ -50,14 +50,14 @@ class Normals(Struct):
     used: int
 
     def __init__(self, random: Random, most: int) -> None:
-        """At `most` draws are taken at a time."""
+        """`most` is the largest count that `take` will be given."""
         pool = new_pool(max(most, DRAWS), np.uint64)
         draws = zeros(len(pool), np.float32)
         super().__init__(random=random, pool=pool, draws=draws, used=len(draws))
 
     @kernel(allocates=False)
     def take(self, count: int) -> int:
-        """Where in `draws` the next `count` of them start."""
+        """Use up `count` draws, and return the index of the first in `draws`."""
         if self.used + count > len(self.draws):
             self.refill()
         self.used += count
@@ -75,4 +75,5 @@ class Normals(Struct):
 
     @kernel(allocates=False)
     def one_to_two(self, k: int) -> Any:
+        """A vector of uniform draws from [1, 2)."""
         return reinterpret(load(self.pool, k, LANES) >> 12 | ONE, np.float64)

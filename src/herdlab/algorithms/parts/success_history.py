@@ -14,9 +14,9 @@ SPREAD = 0.1  # of a draw around a remembered value
 
 class SuccessHistory(Struct):
     normals: Normals
-    means: np.ndarray  # of F and of CR, a row a slot
+    means: np.ndarray  # a row for each slot, with a mean of F and one of CR
     slot: int  # the next to be replaced
-    f: np.ndarray  # each trial's
+    f: np.ndarray  # F and CR of each trial in this generation
     cr: np.ndarray
     sums: np.ndarray  # of F, F², CR and CR² over this generation's successes, weighted by gain
 

@@ -4,24 +4,26 @@ import math
 
 import numpy as np
 
-from herdlab.algorithms.parts.blocks import LANES, Blocks, clear, scale
 from herdlab.algorithms.parts.elementary import Normals
+from herdlab.algorithms.parts.strategy.blocks import LANES, BlockAlgebra, clear, scale
 from herdlab.core.arrays import copy
 from herdlab.core.kernel import kernel
 from herdlab.core.random import Random
 from herdlab.core.simd import element, load, sqrt, store
 from herdlab.core.struct import Struct
 
-# Samples have the length √n, except where a sphere has too few distinct points, and in large
-# populations, which can only narrow quickly by preferring short samples.
+# Herded samples are scaled to the length √n, with two exceptions. With few variables, they would be
+# too much alike. And a large population can only narrow quickly by selecting short samples.
 FEWEST_VARIABLES, MOST_SAMPLES_A_VARIABLE = 4, 5
 
 
 class Independent(Struct):
-    blocks: Blocks
+    """Independent draws from the standard normal distribution."""
+
+    blocks: BlockAlgebra
     normals: Normals
 
-    def __init__(self, blocks: Blocks, random: Random, **more: object) -> None:
+    def __init__(self, blocks: BlockAlgebra, random: Random, **more: object) -> None:
         super().__init__(blocks=blocks, normals=Normals(random, blocks.n), **more)
 
     @kernel(allocates=False)
@@ -37,18 +39,18 @@ class Independent(Struct):
 class Herded(Independent):
     """The paper's greedy pass, on the signs of a normal draw, in a fresh random order.
 
-    Variable i takes the sign of pull·δ_i + Σ Δ_ij·z_j, over the j already decided. δ and Δ are what
-    the samples so far lack of the target moments: δ = −Σ z, and Δ = −Σ zzᵀ off its diagonal.
+    Variable i takes the sign of pull·δ_i + Σ Δ_ij·z_j, over the j already decided. δ and Δ are the
+    target moments less those of the samples so far: δ = −Σ z, and Δ = −Σ zzᵀ off its diagonal.
     """
 
     pull: float
     memory: float  # the share of Δ that a generation inherits; δ starts from 0
     singles: np.ndarray  # δ
     pairs: np.ndarray  # Δ
-    field: np.ndarray
+    field: np.ndarray  # pull·δ_i + Σ Δ_ij·z_j, for each i
     order: np.ndarray
 
-    def __init__(self, blocks: Blocks, random: Random, pull: float, memory: float) -> None:
+    def __init__(self, blocks: BlockAlgebra, random: Random, pull: float, memory: float) -> None:
         super().__init__(
             blocks,
             random,

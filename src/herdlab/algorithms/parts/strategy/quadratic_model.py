@@ -1,16 +1,17 @@
 """A quadratic fitted to the latest values, which proposes one point a generation.
 
-The model is c + g·z + ½·zᵀHz, of the loss (minus the score). It lives where the samples z do, and
-moves with the distribution. It is fitted by Kaczmarz's method, one point at a time, in n² steps.
+The model is c + g·z + ½·zᵀHz, of the loss (minus the score). It uses the coordinates of the samples
+z, and so is transformed whenever the distribution changes. It is fitted by Kaczmarz's method, which
+corrects it at one point at a time, in n² steps.
 """
 
 import math
 
 import numpy as np
 
-from herdlab.algorithms.parts.blocks import LANES, Blocks, clear, scale
 from herdlab.algorithms.parts.elementary import exp, log
-from herdlab.algorithms.parts.gaussian import Gaussian
+from herdlab.algorithms.parts.strategy.blocks import LANES, BlockAlgebra, clear, scale
+from herdlab.algorithms.parts.strategy.gaussian import Gaussian
 from herdlab.core.arrays import copy
 from herdlab.core.kernel import kernel
 from herdlab.core.random import Random
@@ -19,15 +20,17 @@ from herdlab.core.struct import Struct
 
 MEMORY = 6  # points kept, for each variable of a block
 REPLAYS = 7  # corrections for each new point
-RELAXATION = 1.3  # of a correction
-LEVEL_SHARE, SLOPE_SHARE = 0.05, 0.75  # of a correction, that c and g take; times n² and n
-SHAPING = 0.3  # how far a faultless H changes the covariance
-REACH = 1.25  # of a proposal, over √n
+RELAXATION = 1.3  # a correction overshoots by this factor, which speeds up the fit
+LEVEL_SHARE, SLOPE_SHARE = 0.05, 0.75  # the weights of c and g in a correction, over n² and n
+SHAPING = 0.3  # how much H changes the covariance, if the model predicts without error
+REACH = 1.25  # a proposal lies within REACH·√n of the mean
 ITERATIONS = 8  # of conjugate gradients
-FAR = 1e6  # a point or an error beyond this says nothing about the present
+FAR = 1e6  # a point is ignored if its squared length or its error exceeds this
 
 
 class NoModel(Struct):
+    """What a strategy asks of a model. This one does nothing."""
+
     proposals: int  # points that it adds to a generation
 
     @kernel(allocates=False)
@@ -39,7 +42,7 @@ class NoModel(Struct):
         pass
 
     @kernel(allocates=False)
-    def advise(self, gaussian: Gaussian) -> None:
+    def shape_covariance(self, gaussian: Gaussian) -> None:
         pass
 
     @kernel(allocates=False)
@@ -48,9 +51,9 @@ class NoModel(Struct):
 
 
 class QuadraticModel(NoModel):
-    blocks: Blocks
+    blocks: BlockAlgebra
     random: Random
-    unit: float  # of g and H, since losses may exceed float32
+    unit: float  # g and H are stored divided by this, since losses may exceed float32
     level: float  # c
     slope: np.ndarray  # g
     curvature: np.ndarray  # H
@@ -58,11 +61,11 @@ class QuadraticModel(NoModel):
     points: np.ndarray
     losses: np.ndarray
     count: int  # points so far
-    image: np.ndarray
+    image: np.ndarray  # this and the next two are working space
     residual: np.ndarray
     direction: np.ndarray
 
-    def __init__(self, blocks: Blocks, random: Random, size: int) -> None:
+    def __init__(self, blocks: BlockAlgebra, random: Random, size: int) -> None:
         memory = max(MEMORY * min(blocks.width, blocks.n), size)
         super().__init__(
             proposals=1,
@@ -80,14 +83,14 @@ class QuadraticModel(NoModel):
 
     @kernel(allocates=False)
     def predict(self, z: np.ndarray) -> float:
-        """The model less c, in units."""
+        """The model without c, divided by `unit`."""
         self.blocks.multiply(self.image, z, self.curvature, False)
         self.blocks.mix(self.image, 0.5, 1.0, self.slope)
         return self.blocks.dot(self.image, z)
 
     @kernel(allocates=False)
     def learn(self, samples: np.ndarray, scores: np.ndarray, gaussian: Gaussian) -> None:
-        """Fit a generation, and follow the distribution's coming step."""
+        """Fit a generation, and move the model by the step that the distribution will take."""
         memory, size = len(self.losses), len(samples)
         for k in range(size):
             place = (self.count + k) % memory
@@ -97,19 +100,16 @@ class QuadraticModel(NoModel):
         if self.calibrate(samples[: size - self.proposals], scores):
             known = min(self.count, memory)
             for replay in range(size * REPLAYS - 1, -1, -1):  # the new points last
-                place = (
-                    self.random.below(known)
-                    if replay >= size
-                    else (self.count - 1 - replay) % memory
-                )
+                is_new = replay < size
+                place = (self.count - 1 - replay) % memory if is_new else self.random.below(known)
                 self.correct(self.points[place], self.losses[place])
-        if self.won(scores[:size]):  # then the optimum is about as near as the proposal was
+        if self.proposal_won(scores[:size]):  # the optimum is about as near, so σ may shrink
             distance = sqrt(self.blocks.dot(samples[size - 1], samples[size - 1]) / self.blocks.n)
             gaussian.growth *= exp(0.4 * log(min(0.1 + 2 * distance / REACH, 1.0)))
         self.follow(gaussian.step, gaussian.growth)
 
     @kernel(allocates=False)
-    def won(self, scores: np.ndarray) -> bool:
+    def proposal_won(self, scores: np.ndarray) -> bool:
         """Whether the last score, the proposal's, is the best."""
         beaten = 0
         for score in scores:
@@ -118,7 +118,10 @@ class QuadraticModel(NoModel):
 
     @kernel(allocates=False)
     def calibrate(self, samples: np.ndarray, scores: np.ndarray) -> bool:
-        """Judge the model on new samples, and take their spread as the unit, if they have one."""
+        """Update `error` on new samples, and make the range of their losses the unit.
+
+        Return False if they have no range, and so nothing can be fitted.
+        """
         low, high = math.inf, -math.inf
         for k in range(len(samples)):
             if abs(scores[k]) < 1e300:
@@ -126,7 +129,7 @@ class QuadraticModel(NoModel):
         unit = high - low
         if not unit > 1e-300:
             return False
-        count = y = p = yy = py = pp = 0.0  # sums of losses and predictions, each in its own unit
+        count = y = p = yy = py = pp = 0.0  # sums of losses y, predictions p and their products
         for k in range(len(samples)):
             if abs(scores[k]) < 1e300:
                 loss, predicted = (-scores[k] - low) / unit, self.predict(samples[k])
@@ -134,7 +137,7 @@ class QuadraticModel(NoModel):
                 yy, py, pp = yy + loss * loss, py + predicted * loss, pp + predicted * predicted
         yy, py, pp = yy - y * y / count, py - p * y / count, pp - p * p / count
         factor = self.unit / unit
-        if not 0 < factor * factor * pp <= 2 * yy:  # it is empty, or promises far too much
+        if not 0 < factor * factor * pp <= 2 * yy:  # the model is empty, or far too steep
             factor = sqrt(2 * yy / pp) if 1e-20 < pp < 1e30 else 0.0
             self.level = low + unit * (y - factor * p) / count
         if factor:
@@ -149,7 +152,7 @@ class QuadraticModel(NoModel):
 
     @kernel(allocates=False)
     def correct(self, z: np.ndarray, loss: float) -> None:
-        """The least change that makes the model right at z, overdone a little."""
+        """Make the least change that fits the loss at z, times RELAXATION."""
         n, squares = self.blocks.n, self.blocks.dot(z, z)
         error = (loss - self.level) * (1 / self.unit) - self.predict(z)
         if squares < FAR and abs(error) < FAR:
@@ -169,8 +172,8 @@ class QuadraticModel(NoModel):
             self.blocks.mix(self.points[k], 1 / growth, -1 / growth, step)
 
     @kernel(allocates=False)
-    def advise(self, gaussian: Gaussian) -> None:
-        """Narrow the distribution where H is steep and widen it elsewhere, as far as H is sound."""
+    def shape_covariance(self, gaussian: Gaussian) -> None:
+        """Narrow the distribution where H is steep and widen it elsewhere, less so if H errs."""
         curvature, squares = self.curvature, splat(np.float32(0), LANES)
         for j in range(0, curvature.size, LANES):
             squares += load(curvature, j, LANES) * load(curvature, j, LANES)
@@ -197,7 +200,7 @@ class QuadraticModel(NoModel):
 
     @kernel(allocates=False)
     def propose(self, z: np.ndarray) -> None:
-        """Its minimum within reach, by Steihaug's conjugate gradients."""
+        """Write the model's minimum within reach into z, by Steihaug's conjugate gradients."""
         blocks, residual, direction, image = self.blocks, self.residual, self.direction, self.image
         clear(z)
         copy(residual, self.slope)
@@ -208,16 +211,13 @@ class QuadraticModel(NoModel):
                 break
             blocks.mix(direction, squares / before, -1.0, residual)
             blocks.multiply(image, direction, self.curvature, False)
-            bend, along, length = (
-                blocks.dot(direction, image),
-                blocks.dot(z, direction),
-                blocks.dot(direction, direction),
-            )
+            bending = blocks.dot(direction, image)
+            along, length = blocks.dot(z, direction), blocks.dot(direction, direction)
             room = max(REACH * REACH * blocks.n - blocks.dot(z, z), 0.0)
             farthest = (sqrt(along * along + length * room) - along) / length
-            if not squares < farthest * bend:
+            if not squares < farthest * bending:
                 blocks.mix(z, 1.0, farthest if farthest < 1e20 else 0.0, direction)
                 break
-            blocks.mix(z, 1.0, squares / bend, direction)
-            blocks.mix(residual, 1.0, squares / bend, image)
+            blocks.mix(z, 1.0, squares / bending, direction)
+            blocks.mix(residual, 1.0, squares / bending, image)
             before, squares = squares, blocks.dot(residual, residual)

@@ -1,7 +1,7 @@
 """Linear algebra on block-diagonal matrices, in one order of summation on every CPU.
 
-A matrix has a row for each variable, which holds only the columns of that variable's block. Up to
-some n there is one block, and so a full matrix. Vectors are padded with zeros to whole blocks.
+A matrix has a row for each variable, which holds only the columns of that variable's block. With a
+single block, that is an ordinary matrix. Vectors are padded with zeros to whole blocks.
 """
 
 from typing import Any
@@ -15,7 +15,7 @@ from herdlab.core.simd import convert, element, lane_numbers, load, splat, sqrt,
 from herdlab.core.struct import Constant, Struct
 
 LANES = 16
-LEAST_PIVOT = 0.01
+LEAST_PIVOT = 0.01  # lets a matrix be factored even if an update has made it indefinite
 
 
 @kernel(allocates=False)
@@ -30,12 +30,12 @@ def clear(x: np.ndarray) -> None:
         store(x, j, splat(x.dtype.type(0), LANES))
 
 
-class Blocks(Struct):
+class BlockAlgebra(Struct):
     n: int
-    width: int  # of a block, in whole vectors
+    width: int  # of a block, rounded up to a multiple of LANES
     length: int  # of a padded vector
     firsts: np.ndarray  # the first variable of each one's block
-    short: Constant  # a row is one vector, which is worth compiling for: most loops vanish
+    short: Constant  # n ≤ LANES; kernels are compiled apart for this, as most loops then vanish
 
     def __init__(self, n: int, block: int) -> None:
         width = padded(min(block, n), LANES)
@@ -58,7 +58,7 @@ class Blocks(Struct):
 
     @kernel(allocates=False)
     def columns(self) -> int:
-        """This and the next two give fields, as constants if the rows are short."""
+        """`width`, `length` and `firsts` are read by kernels, so as to be constants if `short`."""
         return LANES if self.short else self.width
 
     @kernel(allocates=False)
@@ -92,8 +92,11 @@ class Blocks(Struct):
     def combined(
         self, weights: np.ndarray, at: int, step: int, rows: np.ndarray, start: int, count: int
     ) -> Any:
-        """One vector of a weighted sum of `count` rows. `at` and `start` are flat indices."""
-        even = odd = splat(rows.dtype.type(0), LANES)  # two sums, so that neither waits for itself
+        """LANES columns of a weighted sum of `count` rows, from the flat index `start`.
+
+        The weights begin at the flat index `at`, and lie `step` apart.
+        """
+        even = odd = splat(rows.dtype.type(0), LANES)  # two sums, which the CPU can overlap
         width = LANES if self.short else rows.shape[1]
         while count > 1:
             even += element(weights, at) * load(rows, start, LANES)
@@ -176,14 +179,13 @@ class Blocks(Struct):
                     store(upper, i * width + j, rest)
                     pivot = max(element(upper, i * width + place), np.float32(LEAST_PIVOT))
                     rest = where(columns > place, rest, 0)
-                    rest, inverse = (
-                        where(columns == place, pivot, rest),
-                        np.float32(1) / sqrt(pivot),
-                    )
+                    rest = where(columns == place, pivot, rest)
+                    inverse = np.float32(1) / sqrt(pivot)
                 store(upper, i * width + j, inverse * rest)
 
     @kernel(allocates=False)
     def invert(self, inverse: np.ndarray, upper: np.ndarray) -> None:
+        """Invert an upper triangular matrix by back substitution."""
         width = self.columns()
         for i in range(self.n - 1, -1, -1):
             first = self.first(i)

@@ -1,0 +1,1 @@
+"""The evolution strategy that `cma_es` and `hea_real` share. Begin reading at `restarts.py`."""
