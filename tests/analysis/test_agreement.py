@@ -4,7 +4,7 @@ from analysis.made_up import ROOT, as_published, results, set_values
 from scipy import stats
 
 from herdlab.analysis.performance import summary
-from herdlab.analysis.reproduction import agreement, claims, published
+from herdlab.analysis.reproduction import agreement, published, scores
 from herdlab.experiments.jobs import plan
 from herdlab.experiments.reading import experiment
 
@@ -15,11 +15,11 @@ def verdicts(made, publication):
 
 def test_the_papers_scores_follow_from_its_table():
     _, publication = as_published("table1")
-    scores = [
+    counted = [
         summary.score(summary.outcomes(publication.merit_grid(), "HEA-max-p", opponent))
         for opponent in ("PBIL", "SA", "LS")
     ]
-    assert scores == ["5-3-3", "4-2-5", "9-0-2"]
+    assert counted == ["5-3-3", "4-2-5", "9-0-2"]
 
 
 @pytest.mark.parametrize(("theirs", "level"), [(1, 19 / 21), (20, 0.95)])
@@ -132,7 +132,7 @@ def many_instances(level=1.0, count=20):
 @pytest.mark.parametrize(("level", "fits"), [(1, "matches"), (0.5, "differs")])
 def test_on_many_instances_the_level_is_judged_apart_from_the_cells(level, fits):
     made, publication = many_instances(level)
-    assert agreement.levels(made, publication).verdict.tolist() == [fits]
+    assert agreement.compare_levels(made, publication).verdict.tolist() == [fits]
     assert set(verdicts(made, publication)) == {"matches"}
     made.runs.loc[made.runs.algorithm == "HEA-max", "value"] *= 0.95
     found = verdicts(made, publication)
@@ -144,7 +144,7 @@ def test_few_instances_or_other_settings_give_no_verdict():
     made, publication = many_instances()
     made.problems["BQP"]["budget"] = 10
     assert set(verdicts(made, publication)) == {"other settings"}
-    assert agreement.levels(made, publication).empty
+    assert agreement.compare_levels(made, publication).empty
 
 
 def test_the_requested_experiments_fill_only_the_cells_on_other_instances():
@@ -216,8 +216,8 @@ def test_only_the_publications_instances_can_contradict_a_score():
     for problem in ("J10", "BQP"):
         set_values(made, "HEA-max-p", problem, 0)
     made.algorithms["LS"]["name"] = "random_search"
-    duels = claims.duels(made, publication)
-    contradicted = duels.loc[duels.contradicted, ["opponent", "problem"]]
+    outcomes = scores.outcomes(made, publication)
+    contradicted = outcomes.loc[outcomes.contradicted, ["opponent", "problem"]]
     assert contradicted.to_numpy().tolist() == [["PBIL", "J10"], ["SA", "J10"]]
 
 
@@ -228,5 +228,7 @@ def test_the_shipped_experiments_have_the_recorded_settings_and_no_others(name):
     for side in ("algorithms", "problems"):
         for label, entry in ours[side].items():
             recorded = getattr(publication, side)[label]["settings"]
-            assert published.unlike(recorded, entry) == ["maximize"] * (side == "problems")
+            assert published.differing_settings(recorded, entry) == ["maximize"] * (
+                side == "problems"
+            )
             assert set(entry["parameters"]) - set(recorded) <= {"seed", "path"}

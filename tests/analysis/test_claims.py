@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from analysis.made_up import results
 
-from herdlab.analysis.reproduction import claims, herding_law, verdicts
+from herdlab.analysis.reproduction import divergence, herding_law, verdicts
 
 GENERATIONS = np.arange(0, 4001, 10)
 
@@ -20,12 +20,12 @@ def hea_run(turn, last_improvement=1, **parameters):
         "evaluations": 10 * (GENERATIONS + 1),
         "discrepancy": 1 / (GENERATIONS + 1) + np.maximum(GENERATIONS - turn, 0) * 1e-4,
     }
-    return claims.divergences(made)
+    return divergence.runs_of(made)
 
 
 def test_onset_is_the_lowest_point_before_the_first_doubling():
-    assert claims.divergence(GENERATIONS, np.array([8, 4, 5, 3, 4, 7, 1])) == (30, 50)
-    assert np.isnan(claims.divergence(GENERATIONS, np.array([8, 4, 7.9, 3]))).all()
+    assert divergence.onset_and_doubling(GENERATIONS, np.array([8, 4, 5, 3, 4, 7, 1])) == (30, 50)
+    assert np.isnan(divergence.onset_and_doubling(GENERATIONS, np.array([8, 4, 7.9, 3]))).all()
 
 
 @pytest.mark.parametrize(
@@ -39,27 +39,27 @@ def test_onset_is_the_lowest_point_before_the_first_doubling():
     ],
 )
 def test_the_time_of_divergence(turn, permute, holds):
-    assert claims.onsets(hea_run(turn, permute=permute)).holds.tolist() == [holds]
+    assert divergence.onsets(hea_run(turn, permute=permute)).holds.tolist() == [holds]
 
 
 @pytest.mark.parametrize(("last", "holds"), [(900, True), (1100, False)])
 def test_improvement_after_the_divergence(last, holds):
-    assert claims.late_improvements(hea_run(1000, last)).holds.tolist() == [holds]
+    assert divergence.late_improvements(hea_run(1000, last)).holds.tolist() == [holds]
 
 
 @pytest.mark.parametrize(("turn", "holds"), [(9999, True), (1000, False)])
 def test_a_decaying_rate(turn, holds):
-    assert claims.decaying_divergences(hea_run(turn, decay=1000)).holds.tolist() == [holds]
+    assert divergence.decaying_divergences(hea_run(turn, decay=1000)).holds.tolist() == [holds]
 
 
 def test_runs_that_end_too_soon_show_nothing():
-    assert claims.onsets(hea_run(9999, learning_rate=1e-5)).empty
-    assert claims.decaying_divergences(hea_run(9999, decay=1e4)).empty
+    assert divergence.onsets(hea_run(9999, learning_rate=1e-5)).empty
+    assert divergence.decaying_divergences(hea_run(9999, decay=1e4)).empty
 
 
 def test_no_records_give_no_cases():
-    runs = claims.divergences(results({("SA", "f"): [1]}))
-    for cases in claims.onsets, claims.late_improvements, claims.decaying_divergences:
+    runs = divergence.runs_of(results({("SA", "f"): [1]}))
+    for cases in divergence.onsets, divergence.late_improvements, divergence.decaying_divergences:
         assert cases(runs).empty
 
 
@@ -70,7 +70,7 @@ def test_slopes_that_hold_and_fail():
         pd.DataFrame({"target": "u", "variant": name, "seed": 0, "samples": t, "discrepancy": t**p})
         for name, p in powers.items()
     )
-    cases = claims.slopes(law)
+    cases = herding_law.slopes(law)
     assert cases.slope.tolist() == pytest.approx(list(powers.values()))
     assert cases.holds.tolist() == [True, False, True]
 

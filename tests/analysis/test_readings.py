@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from analysis.made_up import PUBLICATIONS, ROOT, as_published, results, set_values
 
-from herdlab.analysis.pages import dependence, opening, reproduction
+from herdlab.analysis.pages import opening, other_readings, reproduction
 from herdlab.analysis.pages.report import Report
 from herdlab.analysis.reproduction import published, readings
 from herdlab.analysis.reproduction.readings import CODING, MASKS, RECURSION, SWARM
@@ -52,12 +52,14 @@ def test_only_cells_that_differ_in_the_reading_alone_are_compared():
     assert readings.verdict(effects(ours, ours, publication, MASKS)) == "not tested"
 
 
-def test_openings_count_the_runs_that_meet_an_optimum_that_is_not_barred():
+def test_the_runs_that_find_an_optimum_that_is_not_barred_are_counted():
     values = {(a, p): [0, 0] if a == "A" else [0, 3] for a in "AB" for p in ("plain", "offset")}
     made = results(values, minimize=["plain"], traces={("A", "plain", 0): [(1, 9), (3, 0)]})
     made.traces = made.traces.drop_duplicates(["algorithm", "problem", "seed", "value"])
     made.problems["plain"] |= {"parameters": {"coding": "twos_complement"}, "optimum": 0}
-    found = readings.openings(made).set_index("algorithm")[["runs", "hit", "earliest", "latest"]]
+    found = readings.optimum_hits(made).set_index("algorithm")[
+        ["runs", "hit", "earliest", "latest"]
+    ]
     assert found.to_numpy().tolist() == [[2, 2, 1, 3], [2, 1, 1, 1]]
 
 
@@ -68,7 +70,7 @@ def test_the_shipped_experiments_change_the_reading_and_nothing_else(reading):
     for side in ("algorithms", "problems"):
         for label in set(planned[side]) & set(getattr(publication, side)):
             changed |= set(
-                published.unlike(
+                published.differing_settings(
                     getattr(publication, side)[label]["settings"], planned[side][label]
                 )
             )
@@ -97,8 +99,8 @@ def test_the_first_screen_follows_the_runs(tmp_path):
     assert "The results depend on the formula for herding's weights." in shown
     assert "closed form, Table 1 does not reproduce on Jump 5," in shown
     assert "No cause is known for the misses on LABS (SA)." in shown
-    assert dependence.section(report, RECURSION).finding.verdict == "matters"
-    assert dependence.section(report, MASKS).finding.verdict == "not tested"
+    assert other_readings.section(report, RECURSION).finding.verdict == "matters"
+    assert other_readings.section(report, MASKS).finding.verdict == "not tested"
 
 
 def test_a_miss_that_another_reading_ends_has_a_cause(tmp_path):

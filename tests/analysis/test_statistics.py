@@ -6,6 +6,7 @@ from scipy import stats
 
 from herdlab.analysis.performance import summary
 from herdlab.analysis.statistics import significance
+from herdlab.analysis.statistics.ranking import rank_algorithms
 
 
 def score(made):
@@ -96,19 +97,21 @@ def test_too_few_runs_cannot_tell_and_one_more_can(shape, problems, needed):
         )
 
     assert score(apart(shape))[1:] == ("0-0-0", problems)
-    assert significance.shortage(significance.pairwise(apart(shape)), "_among_problems") == needed
+    assert (
+        significance.sizes_needed(significance.pairwise(apart(shape)), "_among_problems") == needed
+    )
     assert score(apart((shape[0] + 1, *shape[1:])))[1:] == (f"{problems}-0-0", 0)
 
 
 def test_four_wins_of_four_are_not_significant_and_six_are():
-    four, six = (significance.ranking(pd.DataFrame([[1] * n, [0] * n])) for n in (4, 6))
+    four, six = (rank_algorithms(pd.DataFrame([[1] * n, [0] * n])) for n in (4, 6))
     assert (four.tests.p_holm[0], four.cliques()) == (0.125, [(1, 2)])
     assert (six.tests.p_holm[0], six.cliques()) == (2 / 64, [])
 
 
 def test_ranking_by_hand():
     # A and B take turns at the top, and so do C and D at the bottom, over 12 problems.
-    ranking = significance.ranking(
+    ranking = rank_algorithms(
         pd.DataFrame(
             np.tile([[1, 1, 1, 2], [4, 4, 4, 3], [3, 3, 3, 4], [2, 2, 2, 1]], 3), list("DABC")
         )
@@ -120,7 +123,7 @@ def test_ranking_by_hand():
 
 
 def test_ranking_when_all_tie():
-    ranking = significance.ranking(pd.DataFrame(np.ones((3, 4))))
+    ranking = rank_algorithms(pd.DataFrame(np.ones((3, 4))))
     assert list(ranking.mean_ranks) == [2, 2, 2]
     assert (ranking.friedman_p, ranking.cliques()) == (1, [(2, 2)])
 
@@ -154,7 +157,7 @@ def test_equal_algorithms_are_seldom_drawn_apart(algorithms, problems):
     assert_level(
         [
             len(r.cliques()) != 1 or np.ptp(r.cliques()) < np.ptp(r.mean_ranks)
-            for r in map(significance.ranking, map(pd.DataFrame, grids))
+            for r in map(rank_algorithms, map(pd.DataFrame, grids))
         ]
     )
 

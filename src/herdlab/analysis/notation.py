@@ -1,5 +1,8 @@
-"""Labels and numbers as they are shown. A label of the paper takes the paper's notation; any
-other is the user's text, and stays text in every format."""
+"""Labels and numbers as they are shown in HTML, LaTeX, Markdown and figures.
+
+A label from the paper, such as HEA-max-p, gets the paper's notation. Any other label is the user's
+text, and is escaped.
+"""
 
 import math
 import re
@@ -12,8 +15,8 @@ from pylatexenc.latexencode import unicode_to_latex
 class Symbol(NamedTuple):
     text: str  # with {} where the indexed letter goes
     letter: str
-    below: str
-    above: str = ""
+    below: str  # the subscript
+    above: str = ""  # the superscript
 
 
 SYMBOLS = {

@@ -34,13 +34,14 @@ class ExportedFunction:
 
     @property
     def stem(self) -> str:
-        """Only ioh's own names go into paths."""
+        """The function in file names. A user's label may not suit a path, so it is left out."""
         return f"f{self.number}" + (f"_{self.name}" if self.folder.startswith(SUITES) else "")
 
 
 def write(results: Results, folder: Path) -> None:
-    """A folder for each suite or sense, since a reader takes one at a time; in it, for each
-    algorithm, what ioh's logger would write.
+    """Write what ioh's logger would, with a folder for each algorithm.
+
+    The readers take one suite or one direction of optimisation at a time, so each gets a folder.
     """
     runs = defaultdict(list)
     for cell, own in traces(results):
@@ -69,9 +70,9 @@ def write(results: Results, folder: Path) -> None:
 
 
 def functions(results: Results) -> list[ExportedFunction]:
-    """Entries are one function if they differ only in size, limits, or ioh's instance."""
+    """Group the problems into functions: those that differ only in size, limits or instance."""
     alike: dict[str, list[ExportedFunction]] = defaultdict(list)
-    variants: dict[tuple[str, int], int] = defaultdict(int)  # of one of ioh's functions
+    variants: dict[tuple[str, int], int] = defaultdict(int)  # entries of one ioh function so far
     found: list[ExportedFunction] = []
     for label, entry in results.problems.items():
         slots, candidates = _slots(results, label), alike[_identity(entry)]
@@ -95,6 +96,7 @@ def functions(results: Results) -> list[ExportedFunction]:
 
 
 def _identity(entry: dict[str, Any]) -> str:
+    """Text that is equal for the problems that may be one function."""
     free = ("n", "instance") if entry["name"] == "ioh" else ("n",)
     parameters = {key: value for key, value in entry["parameters"].items() if key not in free}
     names = None if entry["name"] == "ioh" else list(entry["instances"] or ())
@@ -110,7 +112,7 @@ def _slots(results: Results, label: str) -> Slots:
 
 
 def _raw(results: Results, trace: Trace) -> Trace:
-    """The values as ioh logs them, before an instance scales and shifts them; and finite."""
+    """The values as ioh logs them: finite, and before an instance scales and shifts them."""
     values, run = trace.values, trace.run
     if results.problems[run.problem]["name"] == "ioh":
         facts = summary.instances(results, run.problem)[run.instance]
@@ -142,7 +144,8 @@ def _log(trace: Trace, best: float) -> str:
     evaluations, values = trace.evaluations.tolist(), trace.values.tolist()
     if trace.run.evaluations > evaluations[-1]:
         # iohinspector drops a row that improves nothing, and would then charge a failed run too
-        # little. So the closing value is the next float, unless that would match the file's best.
+        # little. So the closing value is the next better float, unless that would tie with the
+        # best value in the file.
         closing = float(np.nextafter(values[-1], best))
         evaluations.append(trace.run.evaluations)
         values.append(values[-1] if closing == best else closing)

@@ -1,4 +1,8 @@
-"""A table in LaTeX that fits a two-column page: turned, wrapped and cut up, but never shrunk."""
+"""A table in LaTeX that fits a two-column page.
+
+A large table is transposed, wrapped and split, but its type is never shrunk. TeX need not be
+installed, so widths are estimated from the characters.
+"""
 
 import re
 from itertools import chain
@@ -9,16 +13,21 @@ from herdlab.analysis.exports.layout import Arranged, Heading, Table, TableEntry
 
 # In points. The page is that of `article` with `twocolumn`; ACM's and IEEE's are wider.
 COLUMN, PAGE = 229, 469
-ROW_LABEL, COLUMN_LABEL, GUTTER = 130, 62, 7
+ROW_LABEL, COLUMN_LABEL = 130, 62  # longer labels are wrapped
+GUTTER = 7
 MOST_LINES = 44  # in a float, which leaves room for its caption
 TYPE = r"\fontsize{8}{10}\selectfont\setlength{\tabcolsep}{3.5pt}"
-# Upper bounds in Computer Modern at 8 points, which is wider than Times and Libertine.
+# Upper bounds on the widths of characters, in Computer Modern at 8 points. That font is wider
+# than Times and Libertine.
 WIDTHS = {" .,:;'!|[]il": 2.9, "()-fjtrsI": 3.5, "0123456789/abcdeghknopquvxyz↑↓†–": 4.8}
-CAPITAL, WIDEST, UNKNOWN = 6.7, 9.0, 48.0
-BOLD = 1.16
+CAPITAL, WIDEST = 6.7, 9.0
+UNKNOWN = 48.0  # a character that LaTeX lacks is written out as <U+1234>
+BOLD = 1.16  # as a factor
 
 
 class Fragment(NamedTuple):
+    """LaTeX code, with the size that it takes on the page."""
+
     code: str
     width: float
     lines: int = 1
@@ -66,7 +75,7 @@ def _heading(heading: Heading, limit: float, side: str) -> Fragment:
 
 
 def _numbers(text: str) -> Fragment:
-    """In mathematics, a minus is as wide as a capital, and an exponent brings its × 10."""
+    """Numbers in math mode, where a minus is as wide as a capital, and "e" becomes "× 10"."""
     digits = sum(map(str.isdigit, text))
     others = _width(re.sub(r"\d", "", text)) + 3.2 * text.count("-") + 12 * text.count("e")
     return Fragment(notation.latex_numbers(text), 4.25 * digits + others)
@@ -131,8 +140,10 @@ def _packed(sizes: list[float] | list[int], room: float) -> list[list[int]]:
 
 
 def _fitted(table: Table) -> list[Fragment]:
-    """Turn the table only if that takes fewer pieces, or brings it into one column."""
-    ways = [_blocks(table.arranged(turned)) for turned in sorted({False, table.may_turn})]
+    """Transpose the table only if that takes fewer pieces, or brings it into one column."""
+    ways = [
+        _blocks(table.arranged(transposed)) for transposed in sorted({False, table.may_transpose})
+    ]
     return min(ways, key=lambda blocks: (len(blocks), _environment(blocks) != "table"))
 
 
@@ -145,7 +156,7 @@ def _joined(blocks: list[Fragment]) -> str:
 
 
 def tabulars(table: Table) -> str:
-    """For a float of the author's own."""
+    """The table without a float, for authors who write their own."""
     blocks = _fitted(table)
     return (
         f"% To \\input in a {_environment(blocks)}, with \\usepackage{{booktabs}}. A caption:\n"

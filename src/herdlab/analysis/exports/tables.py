@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from herdlab.analysis import notation
-from herdlab.analysis.exports import latex
+from herdlab.analysis.exports import latex, markdown
 from herdlab.analysis.exports.layout import BEATEN, Table, TableEntry
 from herdlab.analysis.notation import number
 from herdlab.analysis.performance import measures, summary
@@ -33,13 +32,13 @@ MEANINGS = {
 def summary_table(
     results: Results, publication: Publication, tests: pd.DataFrame | None = None
 ) -> Table:
-    """In the publication's layout if there is one; else with dispersion and the tests' marks."""
-    if _follows(results, publication):
+    """The table in the publication's layout or, without one, with dispersion and significance."""
+    if _has_published_layout(results, publication):
         return _as_published(results, publication)
     return _with_tests(results, significance.pairwise(results) if tests is None else tests)
 
 
-def _follows(results: Results, publication: Publication) -> bool:
+def _has_published_layout(results: Results, publication: Publication) -> bool:
     names = {measure.name for measure in measures.measures(results).values()}
     return bool(publication.algorithms) and names == {VALUE}
 
@@ -66,11 +65,12 @@ def _with_tests(results: Results, tests: pd.DataFrame) -> Table:
 
 
 def estimate(cell: Any) -> str:
-    """The figure of a row of `measures.cells`."""
+    """The main number of a row of `measures.cells`, as text."""
     return number(np.round(cell.estimate) if cell.measure == ERT else cell.estimate)
 
 
 def _detail(cell: Any) -> str:
+    """What follows the main number: its spread and, with a target, the share of successes."""
     known = cell.runs > 1 and np.isfinite(cell.estimate) and not np.isnan(cell.spread)
     whole = cell.measure == ERT or 100 <= cell.spread < 1e9
     spread = f"({number(np.round(cell.spread) if whole else cell.spread)})" if known else ""
@@ -83,24 +83,30 @@ def _detail(cell: Any) -> str:
     return f"{spread} {percent if percent == 100 else np.clip(percent, 1, 99):.0f}%".strip()
 
 
+def _runs(results: Results) -> str:
+    count = results.runs.seed.nunique()
+    return "1 run" if count == 1 else f"{count} runs"
+
+
 def _design(results: Results) -> str:
-    runs = results.runs.seed.nunique()
+    """The caption's sentence on the numbers of runs and instances."""
     sizes = sorted({len(summary.instances(results, label)) for label in results.problems} - {1})
-    text = f"{runs} run{'s' * (runs != 1)}"
+    text = _runs(results)
     if sizes:
         span = " to ".join(map(str, sorted({sizes[0], sizes[-1]})))
         text += f" on each of a class's {span} instances"
-    if timed(results):
+    if time_limited(results):
         text += "; those limited by time are not repeatable"
     return text + "."
 
 
-def timed(results: Results) -> list[str]:
+def time_limited(results: Results) -> list[str]:
     """The problems whose runs are limited by `seconds`."""
     return [label for label, entry in results.problems.items() if entry.get("seconds")]
 
 
 def _significance(results: Results, tests: pd.DataFrame) -> list[str]:
+    """The caption's sentences on the tests."""
     if tests.empty:
         return []
     names = {"runs": "Mann-Whitney", "instances": "Wilcoxon signed-rank, paired by instance"}
@@ -111,15 +117,17 @@ def _significance(results: Results, tests: pd.DataFrame) -> list[str]:
         f"Bold: significantly better than all others. {BEATEN} significantly worse than another "
         f"({method})."
     ]
-    if needed := significance.shortage(tests, "_among_pairs"):
-        untold = tests.outcome_among_pairs.isna()
-        where = "" if untold.all() else f" on {tests.problem[untold].nunique()} of the problems"
+    if needed := significance.sizes_needed(tests, "_among_pairs"):
+        undecided = tests.outcome_among_pairs.isna()
+        where = (
+            "" if undecided.all() else f" on {tests.problem[undecided].nunique()} of the problems"
+        )
         sentences.append(f"The tests cannot tell{where}: that takes at least {needed}.")
     return sentences
 
 
 def _as_published(results: Results, publication: Publication) -> Table:
-    """Medians; or, against a publication that gives means, mean ± sd with its rows beside ours."""
+    """Our medians or, if the publication gives means, mean ± sd with its rows among ours."""
     statistic = publication.statistic
     text = summary.grid(results, statistic).map(number)
     if statistic == "mean":
@@ -136,14 +144,11 @@ def _as_published(results: Results, publication: Publication) -> Table:
         label: ("↑" if problem["maximize"] else "↓") + (OWN_INSTANCE if label in own else "")
         for label, problem in results.problems.items()
     }
-    runs = results.runs.seed.nunique()
     what = "Mean ± standard deviation" if statistic == "mean" else "Median"
-    caption = (
-        f"{what} of {runs} run{'s' * (runs != 1)}; our best of each column is in bold. {DIRECTIONS}"
-    )
+    caption = f"{what} of {_runs(results)}; our best of each column is in bold. {DIRECTIONS}"
     if own:
         caption += f" {OWN_INSTANCE} Our own instance: only ranks compare with the published table."
-    return Table(list(text.index), marks, entries, caption, may_turn=False)
+    return Table(list(text.index), marks, entries, caption, may_transpose=False)
 
 
 def _with_published_rows(
@@ -161,22 +166,9 @@ def _with_published_rows(
     return table.fillna("–")
 
 
-def markdown(table: Table) -> str:
-    def cell(entry: TableEntry) -> str:
-        figure = f"**{entry.text}**" if entry.bold else entry.text
-        return " ".join(filter(None, [figure, entry.detail, BEATEN * entry.beaten]))
-
-    corner, columns, rows = table.arranged(table.is_long)
-    head = [f"{notation.markdown(label)} {mark}".strip() for label, mark in columns]
-    lines = [[corner, *head], [":--"] + ["--:"] * len(head)]
-    for (label, mark), entries in rows:
-        lines.append([f"{notation.markdown(label)} {mark}".strip(), *map(cell, entries)])
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines) + f"\n{table.caption}\n"
-
-
 def numeric_table(results: Results, publication: Publication) -> pd.DataFrame:
     """Our figures of the summary table, at full precision."""
-    if publication.statistic == "mean" and _follows(results, publication):
+    if publication.statistic == "mean" and _has_published_layout(results, publication):
         parts = [summary.grid(results, "mean"), summary.grid(results, "std").add_suffix(" sd")]
     else:
         cells = measures.cells(results)
@@ -190,7 +182,7 @@ def _score_lines(results: Results, publication: Publication) -> str:
     medians = summary.merit_grid(results)
     lines = [
         f"- {' against '.join(pair)}: {summary.score(summary.outcomes(medians, *pair))}\n"
-        for pair in publication.duels(results)
+        for pair in publication.scored_pairs(results)
     ]
     return "\nWin-draw-lose, by medians:\n\n" + "".join(lines) if lines else ""
 
@@ -199,6 +191,6 @@ def write(results: Results, publication: Publication, folder: Path) -> None:
     """Write table.csv, table.md, table.tex and table_float.tex."""
     table = summary_table(results, publication)
     write_csv(numeric_table(results, publication), folder / "table.csv")
-    write_text(markdown(table) + _score_lines(results, publication), folder / "table.md")
+    write_text(markdown.typeset(table) + _score_lines(results, publication), folder / "table.md")
     write_text(latex.tabulars(table), folder / "table.tex")
     write_text(latex.floats(table, results.name), folder / "table_float.tex")

@@ -1,4 +1,4 @@
-"""What was run: the functions, the algorithms and the limits, in words."""
+"""What a reader needs to know: the functions, the algorithms, the limits and the methods."""
 
 import inspect
 from collections.abc import Sequence
@@ -8,6 +8,15 @@ from herdlab.analysis.pages import blocks
 from herdlab.analysis.pages.blocks import Html, conjoined, text
 from herdlab.analysis.pages.page import Page
 from herdlab.analysis.reproduction import plain_herding
+
+
+def passage(name: str) -> Html:
+    """An explanation from templates/passages.html, which several notebooks may show."""
+    return blocks.macro(name, template="passages.html")
+
+
+def folded_rule() -> Html:
+    return blocks.fold("How a cell gets its verdict", passage("rule"))
 
 
 def _terms(rows: Sequence[tuple[str, str]]) -> Html:
@@ -24,11 +33,11 @@ def setup(page: Page) -> Html:
     results = page.results
     limits: dict[str, list[str]] = {}
     for label, problem in results.problems.items():
-        limits[_limit(problem)] = [*limits.get(_limit(problem), []), html(label)]
+        limits.setdefault(_limit(problem), []).append(html(label))
     usual, *others = sorted(limits, key=lambda limit: -len(limits[limit]))
     return text(
-        "<p>Each of {} algorithms ran {} times on each of {} functions, for {}{}. A cell is the {} "
-        "of the best values that its runs found.</p>",
+        "<p>Each of {} algorithms ran {} times on each of {} functions, for {}{}. A cell of the "
+        "table is the {} of the best values that its runs found.</p>",
         len(results.algorithms),
         results.runs.seed.nunique(),
         len(results.problems),

@@ -3,18 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from herdlab.analysis.notation import html, html_numbers, number
-from herdlab.analysis.pages.blocks import Html, TableCell, note, table, text
+from herdlab.analysis.notation import html
+from herdlab.analysis.pages.blocks import Html, TableCell, note, shown_number, table, text
 from herdlab.analysis.pages.page import Page
-from herdlab.analysis.performance import anytime, bbob, summary
-from herdlab.analysis.plots import style
-from herdlab.analysis.plots.axes import log_scale
+from herdlab.analysis.performance import bbob, summary
+from herdlab.analysis.plots.experiment import ecdf_by_group
 
 NO_RUNS = note("The experiment has no such runs on BBOB's functions.")
-
-
-def _reached(hits: pd.DataFrame, algorithm: str) -> float:
-    return float(np.isfinite(hits.hit[hits.algorithm == algorithm]).mean())
 
 
 def headline(page: Page, algorithm: str, baseline: str) -> Html:
@@ -28,36 +23,27 @@ def headline(page: Page, algorithm: str, baseline: str) -> Html:
         html(algorithm),
         html(baseline),
         bbob.saving(hits, algorithm, baseline),
-        *(_reached(hits, label) for label in (algorithm, baseline)),
+        *(bbob.share_reached(hits, label) for label in (algorithm, baseline)),
     )
 
 
 def groups(page: Page) -> Html:
     """The ECDF of first hits, with a panel for each group of functions."""
-    results = page.results
-    if not (panels := bbob.by_group(bbob.first_hits(results))):
+    if not (panels := bbob.by_group(bbob.first_hits(page.results))):
         return NO_RUNS
-    colours, at = style.colours(results), anytime.checkpoints(results.runs.evaluations.max())
-    figure, axes = style.panels(len(panels), width=style.width_for(len(panels)))
-    for ax, (name, hits) in zip(axes, panels.items(), strict=True):
-        for algorithm, own in hits.groupby("algorithm", sort=False):
-            ax.plot(at, anytime.ecdf(own, at), color=colours[algorithm], drawstyle="steps-post")
-        log_scale(ax, "x")
-        ax.set(title=style.wrapped(name, 18), ylim=(-0.02, 1.02))
-    style.name_axes(figure, "x", ["Evaluations"] * len(axes))
-    style.name_axes(figure, "y", ["Share of targets reached"] * len(axes))
-    style.legend(figure, colours)
+    figure = ecdf_by_group(page.results, panels)
     return page.figure("ecdf_by_group", figure, "The share of (run, target) pairs reached.")
 
 
 def savings(page: Page, baseline: str) -> Html:
+    """A table of the evaluations that each algorithm saves over `baseline`, by group."""
     hits = bbob.first_hits(page.results)
     if baseline not in set(hits.algorithm):
         return NO_RUNS
     panels, labels = bbob.by_group(hits), list(page.results.algorithms)
     found = pd.DataFrame(
         [
-            (label, name, _reached(own, label), bbob.saving(own, label, baseline))
+            (label, name, bbob.share_reached(own, label), bbob.saving(own, label, baseline))
             for label in labels
             for name, own in panels.items()
         ],
@@ -81,11 +67,8 @@ def savings(page: Page, baseline: str) -> Html:
 
 
 def companion(page: Page) -> Html:
-    """The medians of another experiment."""
+    """The medians of an experiment that has no page of its own here."""
     medians = summary.grid(page.results, "median")
-    rows = [
-        [html(label), *(TableCell(html_numbers(number(value))) for value in row)]
-        for label, row in medians.iterrows()
-    ]
+    rows = [[html(label), *map(shown_number, row)] for label, row in medians.iterrows()]
     caption = text("Median final values of {} runs.", page.results.runs.seed.nunique())
     return table(["", *map(html, medians.columns)], rows, caption)

@@ -1,4 +1,4 @@
-"""The pieces of a page. Text is escaped unless it is `Html` already."""
+"""The building blocks of a page. They escape any text that is not `Html` already."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from herdlab.analysis.notation import html_numbers
+from herdlab.analysis.notation import html_numbers, number
 from herdlab.analysis.pages.templating import TEMPLATES
 from herdlab.analysis.reproduction.verdicts import UNTESTED
 
@@ -20,6 +20,8 @@ class Html(Markup):
 
 @dataclass(frozen=True)
 class Finding:
+    """A claim with our verdict, a few sentences of evidence, and a link to its section."""
+
     claim: str
     verdict: str
     evidence: str
@@ -42,7 +44,7 @@ class TableCell:
     text: str
     style: str = ""  # CSS classes
     below: str = ""  # a second, smaller line
-    hint: str = ""
+    hint: str = ""  # shown when the pointer rests on the cell
 
 
 def untested(claim: str, link: str = "") -> Claim:
@@ -60,7 +62,7 @@ def text(template: str, *arguments: Any) -> Html:
 
 
 def listing(items: Iterable[str], most: int = 6) -> Html:
-    """Items in a sentence. Several past `most` are only counted."""
+    """Items with commas between them. A long list ends after `most`, with "and 5 more"."""
     items = list(items)
     if len(items) > most + 1:
         items[most:] = [f"and {len(items) - most} more"]
@@ -78,11 +80,16 @@ def tone(outcome: float) -> str:
     return "better" if outcome > 0 else "worse" if outcome < 0 else ""
 
 
+def shown_number(value: float) -> Html:
+    return Html(html_numbers(number(value)))
+
+
 def p_value(p: float) -> Html:
     return text("p = {}", html_numbers(f"{p:.2g}"))
 
 
 def stack(*blocks: str) -> Html:
+    """Blocks one below the other."""
     return Html("\n").join(blocks)
 
 
@@ -91,6 +98,7 @@ def note(content: str) -> Html:
 
 
 def fold(summary: str, content: str) -> Html:
+    """Content that is hidden until the reader clicks on its summary."""
     return text("<details><summary>{}</summary>{}</details>", summary, content)
 
 

@@ -31,7 +31,7 @@ def _figures(results: Results) -> dict[tuple[str, str], str]:
     return {cell.Index: html_numbers(tables.estimate(cell)) for cell in cells}
 
 
-def _twins(masked: Results, plain: Results) -> list[tuple[str, str]]:
+def _common_cells(masked: Results, plain: Results) -> list[tuple[str, str]]:
     """The cells of `masked` that `plain` has too, with everything equal but the mask."""
     algorithms = [
         label
@@ -50,13 +50,16 @@ def _twins(masked: Results, plain: Results) -> list[tuple[str, str]]:
 
 def masks(page: Page, plain: Results) -> Claim:
     """Which cells change when the optimum is moved."""
-    claim, twins = "Results do not depend on where the optimum lies", _twins(page.results, plain)
-    if not twins:
+    claim, common = (
+        "Results do not depend on where the optimum lies",
+        _common_cells(page.results, plain),
+    )
+    if not common:
         why = f"No cell differs from one of {plain.name} in its mask alone."
         return Claim(Finding(claim, verdicts.UNTESTED, why))
-    tests = significance.changes(plain, page.results, twins)
+    tests = significance.changes(plain, page.results, common)
     before, after = _figures(plain), _figures(page.results)
-    rows, told = [], []
+    rows, changes = [], []
     for algorithm, own in tests.groupby("algorithm", sort=False):
         cells = [
             TableCell(
@@ -70,60 +73,64 @@ def masks(page: Page, plain: Results) -> Claim:
         rows.append([html(algorithm), *cells])
         changed = own[own.outcome.abs() == 1]
         where = [text("{} {}", html(t.problem), _arrow(t.outcome)) for t in changed.itertuples()]
-        told += [text("{} on {}", html(algorithm), listing(where))] if where else []
+        if where:
+            changes.append(text("{} on {}", html(algorithm), listing(where)))
     evidence = text(
         "<b>{} of {}</b> cells change significantly", (tests.outcome.abs() == 1).sum(), len(tests)
     )
     evidence += (
-        text(" (▲ better, ▼ worse under masks): {}.", Html("; ").join(told)) if told else "."
+        text(" (▲ better, ▼ worse under masks): {}.", Html("; ").join(changes)) if changes else "."
     )
-    if needed := significance.shortage(tests):
+    if needed := significance.sizes_needed(tests):
         evidence += f" The tests cannot tell (?): that takes at least {needed}."
     caption = text(
-        "The figure under masks above the one without. ▲ significantly better, ▼ significantly "
-        "worse: rank tests at 5%, with Holm's correction over all {} cells. Cells whose "
-        "other settings differ between the two experiments are left out. {}",
+        "The upper number is with masks, and the lower one without. ▲ significantly better, ▼ "
+        "significantly worse: rank tests at 5%, with Holm's correction over all {} cells. Cells "
+        "whose other settings differ between the two experiments are left out. {}",
         len(tests),
         page.data("changes", tests),
     )
     # One cell that changes refutes a claim about all of them.
-    verdict = verdicts.FAILS if told else verdicts.UNTESTED if needed else verdicts.HOLDS
+    verdict = verdicts.FAILS if changes else verdicts.UNTESTED if needed else verdicts.HOLDS
     return Claim(
         Finding(claim, verdict, evidence),
         table(["", *map(html, tests.problem.unique())], rows, caption),
     )
 
 
-def challenge(page: Page, challenger: str, holder: str, wins: int, time_ratio: float) -> Html:
-    """Whether `challenger` wins often enough, never loses, ranks first and is cheap enough."""
+def challenge(page: Page, challenger: str, baseline: str, wins: int, time_ratio: float) -> Html:
+    """Four claims on `challenger`: that it beats `baseline` on at least `wins` problems, never
+    loses to it, ranks first, and takes at most `time_ratio` times as long.
+    """
     results = page.results
-    if not {challenger, holder} <= set(results.algorithms):
-        return note(f"This experiment does not have both {challenger} and {holder}.")
-    new, old = html(challenger), html(holder)
-    outcomes = significance.significant_outcomes(page.tests, challenger, holder)
+    if not {challenger, baseline} <= set(results.algorithms):
+        return note(f"This experiment does not have both {challenger} and {baseline}.")
+    new, old = html(challenger), html(baseline)
+    outcomes = significance.significant_outcomes(page.tests, challenger, baseline)
     won, lost = (outcomes.index[outcomes == kind] for kind in (1, -1))
     ranks = summary.mean_ranks(measures.merit_grid(results))
     seconds = results.timings.groupby("algorithm").seconds.mean()
-    ratio = seconds[challenger] / seconds[holder]
-    untold = outcomes.isna().sum()
+    ratio = seconds[challenger] / seconds[baseline]
+    undecided = outcomes.isna().sum()
 
     def verdict(surely: bool, possibly: bool) -> str:
+        """The claim is not tested if it depends on tests that cannot tell."""
         return verdicts.verdict([surely] if surely == possibly else [])
 
     def share(problems: list[str]) -> Html:
         names = listing(map(html, problems), 12)
-        told = text("<b>{} of {}</b>: {}.", len(problems), len(outcomes), names)
-        return told + (f" On {untold}, the runs are too few to tell." if untold else "")
+        counted = text("<b>{} of {}</b>: {}.", len(problems), len(outcomes), names)
+        return counted + (f" On {undecided}, the runs are too few to tell." if undecided else "")
 
     return blocks.findings(
         Finding(
             text("{} is significantly better than {} on {} problems or more", new, old, wins),
-            verdict(len(won) >= wins, len(won) + untold >= wins),
+            verdict(len(won) >= wins, len(won) + undecided >= wins),
             share(won),
         ),
         Finding(
             text("{} is significantly worse on none", new),
-            verdict(lost.empty and not untold, lost.empty),
+            verdict(lost.empty and not undecided, lost.empty),
             share(lost),
         ),
         Finding(
@@ -138,22 +145,22 @@ def challenge(page: Page, challenger: str, holder: str, wins: int, time_ratio: f
             text(
                 "<b>{:.2f}</b> times: {:.3g} s against {:.3g} s of CPU on average.",
                 ratio,
-                *seconds[[challenger, holder]],
+                *seconds[[challenger, baseline]],
             ),
         ),
     )
 
 
-def duel(page: Page, challenger: str, holder: str) -> Html:
+def duel(page: Page, challenger: str, baseline: str) -> Html:
     """The two algorithms problem by problem."""
     results, tests = page.results, page.tests
-    pair = tests[(tests.algorithm == challenger) & (tests.opponent == holder)]
+    pair = tests[(tests.algorithm == challenger) & (tests.opponent == baseline)]
     if pair.empty:
         return Html()
     figures = _figures(results)
-    outcomes = significance.significant_outcomes(tests, challenger, holder)
+    outcomes = significance.significant_outcomes(tests, challenger, baseline)
     rows: list[list[str | TableCell]] = [
-        [html(a), *(figures[a, p] for p in results.problems)] for a in (challenger, holder)
+        [html(a), *(figures[a, p] for p in results.problems)] for a in (challenger, baseline)
     ]
     effects = [
         TableCell(
@@ -165,6 +172,6 @@ def duel(page: Page, challenger: str, holder: str) -> Html:
         "The figures of the summary table, and A12: the chance that a run of {} beats one of {}. "
         "▲ significantly better, ▼ significantly worse, with Holm's correction over the "
         "problems; ? too few runs to tell.",
-        *map(html, (challenger, holder)),
+        *map(html, (challenger, baseline)),
     )
     return table(["", *map(html, results.problems)], [*rows, ["A12", *effects]], caption)

@@ -17,11 +17,12 @@ from herdlab.analysis.pages.blocks import (
     links,
     listing,
     note,
+    shown_number,
     stack,
     table,
     text,
 )
-from herdlab.analysis.pages.page import PANELS_A_FIGURE, Page
+from herdlab.analysis.pages.page import PANELS_PER_FIGURE, Page
 from herdlab.analysis.pages.significance import pairwise, ranks
 from herdlab.analysis.performance import anytime, measures, probes, summary
 from herdlab.analysis.performance import sweeps as swept
@@ -34,12 +35,12 @@ from herdlab.analysis.steps import TABLE_FILES
 from herdlab.experiments.storage.layout import PROVENANCE, RUNS
 from herdlab.experiments.storage.results import Results
 
-__all__ = ["pairwise", "ranks"]  # a notebook finds every section here
+__all__ = ["pairwise", "ranks"]  # so that a notebook finds all the general sections in this module
 FILES = [*TABLE_FILES, RUNS, PROVENANCE]
 
 
 def leaders(page: Page) -> Html:
-    """One sentence on the experiment's size and its best mean rank."""
+    """The experiment's size, and the algorithm with the best mean rank."""
     results = page.results
     sizes = len(results.algorithms), len(results.problems), results.runs.seed.nunique()
     size = text("Algorithms: {}. Problems: {}. Runs of each pair: {}.", *sizes)
@@ -50,7 +51,7 @@ def leaders(page: Page) -> Html:
     best = listing(map(html, mean.index[mean == mean.min()]))
     lead = text(" Best mean rank: {} ({:.2f}).", best, mean.min()) if len(mean) > 1 else ""
     shown = text("<p>{}{}</p>", size, lead)
-    if timed := tables.timed(results):
+    if timed := tables.time_limited(results):
         where = "" if len(timed) == sizes[1] else text("On {}, ", listing(map(html, timed)))
         shown += note(
             text(
@@ -79,7 +80,7 @@ def _typeset(shown: Table, caption: str = "") -> Html:
 def summary_table(page: Page) -> Html:
     shown = tables.summary_table(page.results, page.publication, page.tests)
     details = (
-        page.data("estimates", page.estimates),
+        page.data("estimates", measures.cells(page.results)),
         page.data("summary", summary.describe(page.results)),
     )
     return _typeset(shown, text("{}<br>{} · {} · {}", shown.caption, links(FILES), *details))
@@ -91,6 +92,7 @@ def _section(title: str, content: Html) -> Html:
 
 
 def _file_name(words: str, taken: set[str]) -> str:
+    """A safe name that is not yet `taken`, even on a disk that ignores letter case."""
     name = re.sub(r"\W", "_", words, flags=re.ASCII)
     while name.lower() in taken:
         name += "_"
@@ -133,8 +135,8 @@ def _scaling(
         [html(p), *map(cell, own.itertuples())] for p, own in fits.groupby("problem", sort=False)
     ]
     caption = (
-        "Expected running time against n, with its standard error. A hollow mark has failed runs "
-        "behind it. Lines are fitted power laws; brackets hold the exponent's 95% interval."
+        "Expected running time against n, with its standard error. A mark is hollow if some "
+        "runs failed. Lines are fitted power laws; brackets hold the exponent's 95% interval."
     )
     method = text(
         "The exponent of n, its 95% interval, and the sizes that it was fitted to: those at which "
@@ -162,7 +164,7 @@ def distributions(page: Page) -> Html:
         list(measures.measures(results).items()),
         lambda own: plots.distributions(results, runs, dict(own)),
         caption,
-        min(fitting, PANELS_A_FIGURE),
+        min(fitting, PANELS_PER_FIGURE),
     )
 
 
@@ -203,7 +205,7 @@ def running_times(page: Page) -> Html:
     for row in times.itertuples():
         by_level.setdefault((row.problem, row.level), []).append(row)
     for (problem, level), own in by_level.items():
-        target = TableCell(html_numbers(number(own[0].target)), below=level)
+        target = TableCell(shown_number(own[0].target), below=level)
         cells = [
             TableCell(
                 f"{row.ert:,.0f}" if row.successes else "∞", below=f"{row.successes} of {row.runs}"
@@ -235,5 +237,5 @@ def times(page: Page) -> Html:
         page.figure(
             "times", plots.times(results), text("{} {}", caption, page.data("times", timings))
         ),
-        fold("Median CPU milliseconds a run", _typeset(shown)),
+        fold("Median CPU milliseconds per run", _typeset(shown)),
     )

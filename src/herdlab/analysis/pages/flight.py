@@ -11,24 +11,24 @@ from herdlab.analysis.pages.page import Page
 from herdlab.analysis.plots import style, swarm
 from herdlab.experiments.storage.results import Results
 
-SECONDS_A_SNAPSHOT = 0.2
+SECONDS_PER_SNAPSHOT = 0.2
 
 
 def flight(page: Page, results: Results) -> blocks.Html:
-    if (flown := swarm.first_flight(results)) is None:
+    if (run := swarm.first_recorded(results)) is None:
         return blocks.note(f"No run of {results.name} recorded positions in two dimensions.")
     image = io.BytesIO()
-    imsave(image, flown.heights, cmap=swarm.SHADES, origin="lower", format="png")
-    low, high = flown.box
-    percent = 100 * (flown.positions - low) / (high - low)
+    imsave(image, run.heights, cmap=swarm.SHADES, origin="lower", format="png")
+    low, high = run.box
+    percent = 100 * (run.positions - low) / (high - low)
     paths = [
         [";".join(map(str, np.round(along, 2))) for along in (x, 100 - y)]  # SVG's y runs down
         for x, y in percent.transpose(1, 2, 0)
     ]
-    seconds = round(SECONDS_A_SNAPSHOT * len(percent), 1)
+    seconds = round(SECONDS_PER_SNAPSHOT * len(percent), 1)
     landscape = base64.b64encode(image.getvalue()).decode()
-    caption = f"{len(paths)} particles on {flown.problem}. Lighter is lower, and better."
+    caption = f"{len(paths)} particles on {run.problem}. Lighter is lower, and better."
     return blocks.stack(
         blocks.macro("flight", landscape, paths, seconds, style.COLOURS["PSO"]),
-        page.figure("swarm", swarm.snapshots(flown), caption),
+        page.figure("swarm", swarm.snapshots(run), caption),
     )

@@ -56,8 +56,8 @@ def compose(paths: list[Path], available: Collection[str]) -> NotebookNode:
 
 
 def execute(notebook: NotebookNode, parameters: dict[str, Any], path: Path) -> NotebookNode:
-    # Socket files in a private folder: TCP ports clash when several notebooks start at once.
-    # Their paths are limited to about 100 bytes, which TMPDIR alone may exceed.
+    # The kernel is reached through socket files, because TCP ports clash when several notebooks
+    # start at once. A socket's path is limited to about 100 bytes, which TMPDIR alone may exceed.
     short = None if len(os.fsencode(tempfile.gettempdir())) < 60 else "/tmp"
     with tempfile.TemporaryDirectory(dir=short) as sockets, atomic(path) as output:
         return papermill.execute_notebook(
@@ -78,7 +78,7 @@ def execute(notebook: NotebookNode, parameters: dict[str, Any], path: Path) -> N
 def content(executed: NotebookNode) -> tuple[str, str]:
     """The text and outputs as HTML, and those of the first cell tagged `summary`."""
     for cell in executed.cells:
-        if cell.cell_type == "code":  # warnings stay in the notebook
+        if cell.cell_type == "code":  # the page leaves out warnings; the notebook file has them
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
     hidden = ("input", "input_prompt", "output_prompt")
     exporter = HTMLExporter(template_name="basic", **{f"exclude_{part}": True for part in hidden})

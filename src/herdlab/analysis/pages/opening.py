@@ -3,7 +3,7 @@
 import pandas as pd
 
 from herdlab.analysis.notation import html
-from herdlab.analysis.pages import blocks, dependence, reproduction
+from herdlab.analysis.pages import blocks, other_readings, reproduction
 from herdlab.analysis.pages.blocks import Html, conjoined, text
 from herdlab.analysis.pages.page import Page
 from herdlab.analysis.pages.report import Report, command
@@ -19,10 +19,10 @@ PUBLICATIONS = {
 }
 # The paper's claims in a few words, by the anchor of their section.
 CLAIMS = {
-    "Herding": "herding's 1/t law",
-    "Divergence": "the time of divergence",
-    "After-the-divergence": "the end of progress after it",
-    "Decaying-rate": "the use of a decaying rate",
+    "Herding": "herding converges as 1/t",
+    "Divergence": "HEA diverges at a predictable time",
+    "After-the-divergence": "HEA stops improving once it diverges",
+    "Decaying-rate": "a decaying learning rate avoids divergence",
 }
 REPRODUCES = {
     verdicts.HOLDS: "reproduces",
@@ -35,6 +35,7 @@ SOUND, UNSOUND = (verdicts.HOLDS, verdicts.MOSTLY), (verdicts.MIXED, verdicts.FA
 
 
 def opening(report: Report) -> Html:
+    """Every sentence follows from the runs, and is left out if its experiment is missing."""
     pages = {name: report.pages[name] for name in PUBLICATIONS if name in report.pages}
     maps = []
     if "table1" in pages:
@@ -44,7 +45,7 @@ def opening(report: Report) -> Html:
     answers = {
         "What reproduces": _reproduced(report),
         "What does not": _missed(report),
-        "What this rests on": _readings(report),
+        "What other readings of the texts change": _readings(report),
     }
     reran = text("We reran {}.", Html(", and ").join(Html(PUBLICATIONS[name]) for name in pages))
     lede = Html(" ").join([reran, *_in_short(report)])
@@ -53,27 +54,33 @@ def opening(report: Report) -> Html:
 
 
 def _in_short(report: Report) -> list[Html]:
+    """A sentence on the paper, one on the lecture, and one on the readings."""
+
     def outcome(cells: pd.DataFrame) -> Html:
         return text("<b>{}</b>", REPRODUCES[verdicts.overall(agreement.cases(cells))])
 
-    told = []
+    sentences = []
     if page := report.pages.get("table1"):
-        failed = len(_claims(report, UNSOUND)), len(_claims(report, SOUND + UNSOUND))
-        claims = text(", but <b>{} of its {}</b> other claims often fail", *failed) * bool(
-            failed[0]
-        )
-        claims += " for its two main variants" * _headline_alone_fails(report)
-        told.append(text("The paper's Table 1 {}{}.", outcome(page.cells), claims))
+        sentence = text("The paper's Table 1 {}", outcome(page.cells))
+        if failed := len(_claims(report, UNSOUND)):
+            tested = len(_claims(report, SOUND + UNSOUND))
+            sentence += text(", but <b>{} of its {}</b> other claims often fail", failed, tested)
+        if _headline_alone_fails(report):
+            sentence += " for its two main variants"
+        sentences.append(sentence + ".")
     if page := report.pages.get("ga_pso"):
         both = [outcome(_rows(page, rows)) for rows in (PRINTED, RECONSTRUCTED)]
-        told.append(text("The lecture's table {} as printed, and {} once reconstructed.", *both))
+        template = "The lecture's table {} with its algorithms as printed, and {} with our "
+        sentences.append(text(template + "reconstructions of them.", *both))
     subjects = [
         words.subject
-        for reading, words in dependence.WORDS.items()
+        for reading, words in other_readings.WORDS.items()
         if reading.experiment in report.readings
         and readings.verdict(report.readings[reading.experiment]) == readings.MATTERS
     ]
-    return told + [text("The results depend on {}.", conjoined(subjects))] * bool(subjects)
+    if subjects:
+        sentences.append(text("The results depend on {}.", conjoined(subjects)))
+    return sentences
 
 
 def _link(anchor: str, words: str) -> Html:
@@ -102,82 +109,92 @@ def _claims(report: Report, words: tuple[str, ...]) -> dict[Html, pd.DataFrame]:
 
 
 def _headline_alone_fails(report: Report) -> bool:
+    """Whether the failures are just those of the variants that the paper puts forward."""
     unsound = _claims(report, UNSOUND).values()
     return {v for cases in unsound for v in cases.variant[~cases.holds]} == set(verdicts.HEADLINE)
 
 
 def _reproduced(report: Report) -> list[Html]:
-    told = []
+    sentences = []
     if page := report.pages.get("table1"):
         plateaus = reproduction.plateaus(page.cells)
-        told.append(text("In {}, {}.{}", _link("Table-1", "Table 1"), count(page.cells), plateaus))
+        sentences.append(
+            text("In {}, {}.{}", _link("Table-1", "Table 1"), count(page.cells), plateaus)
+        )
     if page := report.pages.get("ga_pso"):
-        sentence = "In {}, with reconstructed algorithms, {}. Our GA is a fit to that table."
+        sentence = "In {}, with reconstructed algorithms, {}. Our GA was fitted to that table."
         table = _link("The-lecture", "the lecture's table")
-        told.append(text(sentence, table, count(_rows(page, RECONSTRUCTED))))
+        sentences.append(text(sentence, table, count(_rows(page, RECONSTRUCTED))))
     if held := _claims(report, SOUND):
-        told.append(text("The paper's claims hold, or mostly hold, on {}.", conjoined(held)))
-    return told
+        sentences.append(text("As the paper claims, in all or most cases {}.", conjoined(held)))
+    return sentences
 
 
 def _missed(report: Report) -> list[Html]:
-    told = []
+    sentences = []
     page = report.pages.get("table1")
     if page and len(misses := page.cells[page.cells.verdict == DIFFERS]):
         functions = conjoined(dict.fromkeys(map(page.publication.title, misses.problem)))
-        told.append(text("Table 1 differs on {}.", functions))
+        sentences.append(text("Table 1 differs on {}.", functions))
     if failed := _claims(report, UNSOUND):
-        told.append(text("The paper's claims often fail on {}.", conjoined(failed)))
+        sentences.append(
+            text("Our runs often contradict the paper's claims that {}.", conjoined(failed))
+        )
         if _headline_alone_fails(report):
             names = conjoined(map(html, verdicts.HEADLINE))
-            told[-1] += text(
-                " That concerns just the two variants that it puts forward, {}.", names
+            sentences[-1] += text(
+                " This concerns only the two variants that it puts forward, {}.", names
             )
     if (page := report.pages.get("ga_pso")) and (page.cells.verdict == DIFFERS).any():
         sentence = text(
             "With the lecture's algorithms as printed, {}.", count(_rows(page, PRINTED))
         )
         if len(misses := _rows(page, RECONSTRUCTED).query(f"verdict == {DIFFERS!r}")):
-            sentence += text(" Reconstructed, they differ on {}.", _places(page, misses))
-        told.append(sentence)
-    return told
+            sentence += text(" The reconstructed ones differ on {}.", _places(page, misses))
+        sentences.append(sentence)
+    return sentences
 
 
 def _readings(report: Report) -> list[Html]:
-    told = []
-    for reading, words in dependence.WORDS.items():
+    sentences = []
+    for reading, words in other_readings.WORDS.items():
         if reading.experiment in report.readings:
-            effect = dependence.effect(report, reading)
-            told.append(text("With {}, {}.", _link(words.anchor, words.other), effect))
-            told[-1] += dependence.always_hit(report) if reading == readings.CODING else ""
+            effect = other_readings.effect(report, reading)
+            sentences.append(text("With {}, {}.", _link(words.anchor, words.other), effect))
+            sentences[-1] += (
+                other_readings.early_optimum(report) if reading == readings.CODING else ""
+            )
     places, compared = [], list(report.readings.values())
     for name, rows in {"table1": None, "ga_pso": RECONSTRUCTED}.items():
         if page := report.pages.get(name):
             cells = readings.unexplained(_rows(page, rows) if rows else page.cells, compared)
             places += [_places(page, cells)] if len(cells) else []
-    return told + [text("No cause is known for the misses on {}.", conjoined(places))] * bool(
-        places
-    )
+    if places:
+        sentences.append(text("No cause is known for the misses on {}.", conjoined(places)))
+    return sentences
 
 
 def _instances(report: Report) -> list[Html]:
+    """Sentences on the columns of Table 1 that we ran on other instances than the paper."""
     if not (page := report.pages.get("table1")):
         return []
-    cells, told = report.table1[page.cells.verdict == OTHER_INSTANCE], []
+    cells, sentences = report.table1[page.cells.verdict == OTHER_INSTANCE], []
     if len(judged := agreement.judged(cells)):
         columns = _link("Other-instances", conjoined(judged.problem.unique()))
-        told.append(text("On {}, judged by runs of their own, {}.", columns, count(judged)))
+        sentences.append(
+            text("On {}, which were judged by separate experiments, {}.", columns, count(judged))
+        )
         if many := report.pages.get(INSTANCES):
-            levels = agreement.levels(many.results, many.publication)
+            levels = agreement.compare_levels(many.results, many.publication)
             if len(unlike := levels.problem[levels.verdict == DIFFERS]):
                 sentence = (
                     " On {}, the published values as a whole are unlike those of our instances."
                 )
-                told[-1] += text(sentence, conjoined(unlike))
+                sentences[-1] += text(sentence, conjoined(unlike))
     if len(left := cells.drop(judged.index)):
         sentence = "The {} cells of {} are not compared, as our instances are not the paper's."
         columns = _link("Other-instances", conjoined(left.problem.unique()))
-        told.append(text(sentence, len(left), columns))
+        sentences.append(text(sentence, len(left), columns))
         if missing := [name for name in (MAXSAT, INSTANCES) if name not in report.pages]:
-            told[-1] += text(" {} judges them.", command(*missing))
-    return told
+            sentences[-1] += text(" To judge them, run {}.", command(*missing))
+    return sentences

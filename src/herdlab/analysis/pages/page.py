@@ -9,26 +9,29 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from herdlab.analysis.pages import blocks
-from herdlab.analysis.performance import measures
 from herdlab.analysis.plots import style
 from herdlab.analysis.reproduction import agreement, published
 from herdlab.analysis.statistics import significance
 from herdlab.experiments.storage.output import write_csv
 from herdlab.experiments.storage.results import Results, load
 
-PIXELS_AN_INCH = 140
-PANELS_A_FIGURE, MOST_PANELS = 12, 120
+PIXELS_PER_INCH = 140
+PANELS_PER_FIGURE, MOST_PANELS = 12, 120
 
 T = TypeVar("T")
 
 
 class Page:
-    """Results are read when first needed, so the report, which has none, is a page too."""
+    """What a notebook works with. `folder` is results/NAME, and `publications` config/published.
+
+    Results are read when they are first needed, so the report, which has none, is a page too.
+    """
 
     def __init__(self, folder: str | Path, publications: str | Path) -> None:
         self.folder, self.publications = Path(folder), Path(publications)
 
     def beside(self, experiment: str) -> "Page":
+        """The page of another experiment, to read its results."""
         return Page(self.folder.parent / experiment, self.publications)
 
     @cached_property
@@ -41,12 +44,8 @@ class Page:
 
     @cached_property
     def cells(self) -> pd.DataFrame:
-        """Published against reproduced; empty if nothing is published."""
+        """The verdict on each cell of the published table, if there is one."""
         return agreement.compare(self.results, self.publication)
-
-    @cached_property
-    def estimates(self) -> pd.DataFrame:
-        return measures.cells(self.results)
 
     @cached_property
     def tests(self) -> pd.DataFrame:
@@ -56,7 +55,7 @@ class Page:
         """Save a figure as figures/NAME.png and .pdf, and show it."""
         style.save(figure, self.folder / "figures" / name)
         inches = figure.get_figwidth()
-        return blocks.macro("figure", name, caption, inches, round(PIXELS_AN_INCH * inches))
+        return blocks.macro("figure", name, caption, inches, round(PIXELS_PER_INCH * inches))
 
     def figures(
         self,
@@ -64,9 +63,12 @@ class Page:
         panels: Sequence[tuple[str, T]],
         draw: Callable[[list[tuple[str, T]]], Figure],
         caption: str,
-        each: int = PANELS_A_FIGURE,
+        each: int = PANELS_PER_FIGURE,
     ) -> blocks.Html:
-        """Named panels as figures NAME, NAME_2 and so on; all but the first are folded away."""
+        """Share (title, content) panels out among figures NAME, NAME_2 and so on, `each` to one.
+
+        `draw` makes a figure of some panels. All figures but the first are folded away.
+        """
         shown, drawn = [], list(panels[:MOST_PANELS])
         for number, start in enumerate(range(0, len(drawn), each), 1):
             own = drawn[start : start + each]

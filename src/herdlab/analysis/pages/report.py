@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from herdlab.analysis.notation import html
-from herdlab.analysis.pages import blocks, paper, reproduction, scores
+from herdlab.analysis.pages import blocks, herding_claims, reproduction, scores
 from herdlab.analysis.pages.blocks import Claim, Finding, Html, TableCell, table, text
 from herdlab.analysis.pages.page import Page
 from herdlab.analysis.reproduction import agreement, readings, verdicts
@@ -37,18 +37,18 @@ class Report(Page):
 
     @cached_property
     def table1(self) -> pd.DataFrame:
-        """Table 1's cells, with the verdicts of the requested experiments where they have run."""
+        """Table 1's cells, with the verdicts that the experiments run on request add."""
         requested = [self.pages[name].cells for name in (MAXSAT, INSTANCES) if name in self.pages]
         return agreement.completed(self.pages["table1"].cells, requested)
 
     @cached_property
-    def claims(self) -> dict[str, paper.Tested]:
+    def claims(self) -> dict[str, herding_claims.TestedClaim]:
         """The paper's claims on herding and the learning rate, by the anchor of their section."""
         sections = {
-            "Herding": (paper.herding_law, "herding_law"),
-            "Divergence": (paper.divergence, "divergence"),
-            "After-the-divergence": (paper.stagnation, "divergence"),
-            "Decaying-rate": (paper.decay, "divergence"),
+            "Herding": (herding_claims.convergence_rate, "herding_law"),
+            "Divergence": (herding_claims.time_of_divergence, "divergence"),
+            "After-the-divergence": (herding_claims.stagnation, "divergence"),
+            "Decaying-rate": (herding_claims.decaying_rate, "divergence"),
         }
         return {
             anchor: test(self, self.pages[name].results, f"#{anchor}")
@@ -62,6 +62,7 @@ class Report(Page):
 
     @cached_property
     def findings(self) -> list[Finding]:
+        """Every verdict, in the order of the report's list."""
         found, pages, link = [], self.pages, "#Other-instances"
         if "table1" in pages:
             found.append(reproduction.finding(pages["table1"], TABLE1, link="#Table-1"))

@@ -9,7 +9,16 @@ import pandas as pd
 from herdlab.analysis.exports import tables
 from herdlab.analysis.notation import html, html_numbers, number
 from herdlab.analysis.pages import blocks
-from herdlab.analysis.pages.blocks import Finding, Html, TableCell, listing, note, table, text
+from herdlab.analysis.pages.blocks import (
+    Finding,
+    Html,
+    TableCell,
+    listing,
+    note,
+    shown_number,
+    table,
+    text,
+)
 from herdlab.analysis.pages.page import Page
 from herdlab.analysis.performance import summary
 from herdlab.analysis.plots import claims as plots
@@ -19,7 +28,7 @@ from herdlab.analysis.reproduction.levels import classes
 from herdlab.analysis.reproduction.published import OTHER_INSTANCE, OTHER_SETTINGS
 
 SIGNS = {MATCHES: "✓", DIFFERS: "✗", CANNOT_TELL: "?", OTHER_INSTANCE: tables.OWN_INSTANCE}
-STYLES = {MATCHES: "better", DIFFERS: "worse", CANNOT_TELL: "untold"}
+STYLES = {MATCHES: "better", DIFFERS: "worse", CANNOT_TELL: "undecided"}
 LEGEND = (
     "✓ matches; = matches on a plateau, a value that a third or more of the algorithms share; "
     "? the test cannot tell; ✗ differs; ✗✗ by too much for chance; † on another instance; "
@@ -29,20 +38,21 @@ RECONSTRUCTED, PRINTED = ["GA", "PSO"], ["GA-printed", "PSO-printed"]
 NOTHING_IN_COMMON = note("No cell of this experiment has a published counterpart.")
 
 
-def shown(value: float) -> Html:
-    return Html(html_numbers(number(value)))
-
-
 def span(low: float, high: float) -> Html:
-    return shown(low) if low == high else text("{} to {}", shown(low), shown(high))
+    return (
+        shown_number(low)
+        if low == high
+        else text("{} to {}", shown_number(low), shown_number(high))
+    )
 
 
 def _miss(cell: Any) -> Html:
     names = html(cell.algorithm), html(cell.problem)
-    return text("{} on {} ({} against {})", *names, shown(cell.estimate), cell.published)
+    return text("{} on {} ({} against {})", *names, shown_number(cell.estimate), cell.published)
 
 
-def sign(cell: Any) -> str:
+def _sign(cell: Any) -> str:
+    """A cell's verdict as LEGEND explains it."""
     return "=" if cell.plateau else SIGNS.get(cell.verdict, "·") * (1 + cell.decisive)
 
 
@@ -55,15 +65,17 @@ def _hint(cell: Any) -> str:
 
 
 def count(cells: pd.DataFrame) -> Html:
-    """The headline: how many of the compared cells have each verdict."""
+    """How many of the compared cells have each verdict, as part of a sentence."""
     judged = agreement.judged(cells)
     if judged.empty:
         return Html("no cell can be compared")
     verdict = Counter(judged.verdict)
-    told: list[str] = [text("<b>{} of {}</b> cells match", verdict[MATCHES], len(judged))]
-    told += [f"{verdict[DIFFERS]} differ{'s' * (verdict[DIFFERS] == 1)}"] * bool(verdict[DIFFERS])
-    told += [f"in {verdict[CANNOT_TELL]} the test cannot tell"] * bool(verdict[CANNOT_TELL])
-    return blocks.conjoined(told)
+    parts: list[str] = [text("<b>{} of {}</b> cells match", verdict[MATCHES], len(judged))]
+    if differing := verdict[DIFFERS]:
+        parts.append("1 differs" if differing == 1 else f"{differing} differ")
+    if verdict[CANNOT_TELL]:
+        parts.append(f"in {verdict[CANNOT_TELL]} the test cannot tell")
+    return blocks.conjoined(parts)
 
 
 def plateaus(cells: pd.DataFrame) -> str:
@@ -71,7 +83,7 @@ def plateaus(cells: pd.DataFrame) -> str:
     if not (found := cells.plateau.sum()):
         return ""
     where = "is on a plateau: a value" if found == 1 else "are on plateaus: values"
-    return f" Of the matches, {found} {where} that many algorithms reach, which says little."
+    return f" Of the matches, {found} {where} that many algorithms reach, so a match says little."
 
 
 def finding(page: Page, claim: str, algorithms: list[str] | None = None, link: str = "") -> Finding:
@@ -80,16 +92,21 @@ def finding(page: Page, claim: str, algorithms: list[str] | None = None, link: s
     judged, misses = agreement.judged(cells), cells[cells.verdict == DIFFERS]
     evidence = count(cells) + "." if len(judged) else Html("No cell can be compared.")
     evidence += plateaus(cells)
-    for decisive, name in {True: "Too far for chance", False: "Could be chance"}.items():
-        if told := [_miss(cell) for cell in misses.itertuples() if cell.decisive == decisive]:
-            evidence += text(" {}: {}.", name, listing(told, most=2))
+    for decisive, name in {
+        True: "Misses that are too far for chance",
+        False: "Misses that could be chance",
+    }.items():
+        if named := [_miss(cell) for cell in misses.itertuples() if cell.decisive == decisive]:
+            evidence += text(" {}: {}.", name, listing(named, most=2))
     if aside := Counter(cells.verdict.drop(judged.index)):
         evidence += text(" Not compared: {}.", listing(f"{n} ({why})" for why, n in aside.items()))
     return Finding(claim, verdicts.overall(agreement.cases(cells)), evidence, link)
 
 
 def lecture_findings(page: Page, link: str = "") -> list[Finding]:
-    fitted = "The lecture's table reproduces once reconstructed (our GA is a fit to it)"
+    fitted = (
+        "The lecture's table reproduces with reconstructed algorithms (our GA was fitted to it)"
+    )
     printed = "The lecture's table follows from its algorithms as printed"
     return [finding(page, fitted, RECONSTRUCTED, link), finding(page, printed, PRINTED, link)]
 
@@ -109,11 +126,7 @@ def rank_finding(page: Page, link: str = "") -> Finding:
     return Finding(claim, verdicts.verdict(columns.agrees), evidence, link)
 
 
-def rule() -> Html:
-    return blocks.macro("rule", template="report.html")
-
-
-def grid(cells: pd.DataFrame, show: Callable[[Any], TableCell], caption: str = "") -> Html:
+def _grid(cells: pd.DataFrame, show: Callable[[Any], TableCell], caption: str = "") -> Html:
     """The cells in the publication's layout."""
     if cells.empty:
         return NOTHING_IN_COMMON
@@ -125,13 +138,13 @@ def grid(cells: pd.DataFrame, show: Callable[[Any], TableCell], caption: str = "
 
 
 def verdict_map(cells: pd.DataFrame, title: str) -> Html:
-    """A square for each cell."""
+    """The table at a glance, with a coloured square for the verdict on each cell."""
 
     def square(cell: Any) -> TableCell:
         hint = f"{_hint(cell)}. Ours {number(cell.estimate)}, published {cell.published}"
-        return TableCell(sign(cell), _style(cell), hint=hint)
+        return TableCell(_sign(cell), _style(cell), hint=hint)
 
-    return text('<div class="map"><h3>{}</h3>{}</div>', title, grid(cells, square))
+    return text('<div class="map"><h3>{}</h3>{}</div>', title, _grid(cells, square))
 
 
 def side_by_side(page: Page) -> Html:
@@ -139,15 +152,18 @@ def side_by_side(page: Page) -> Html:
     deviations = summary.grid(page.results, "std")
 
     def both(cell: Any) -> TableCell:
-        ours, published = shown(cell.estimate), page.publication.text(cell.algorithm, cell.problem)
+        ours, published = (
+            shown_number(cell.estimate),
+            page.publication.text(cell.algorithm, cell.problem),
+        )
         if page.publication.statistic == "mean":
-            ours += " ± " + shown(deviations.loc[cell.algorithm, cell.problem])
+            ours += " ± " + shown_number(deviations.loc[cell.algorithm, cell.problem])
         below = text('<span class="published">{}</span>', html_numbers(published))
         if cell.verdict == OTHER_SETTINGS:
             return TableCell(ours + " ·", "aside", OTHER_SETTINGS, cell.remark)
         if cell.verdict in STYLES:
             below = text("{}<br>{}", span(cell.low, cell.high), below)
-        return TableCell(text("{} {}", ours, sign(cell)), _style(cell), below, _hint(cell))
+        return TableCell(text("{} {}", ours, _sign(cell)), _style(cell), below, _hint(cell))
 
     caption = text(
         'In each cell: our {}, our prediction interval, and the <span class="published">published'
@@ -160,12 +176,12 @@ def side_by_side(page: Page) -> Html:
     unlike = page.cells.remark[page.cells.verdict == OTHER_SETTINGS]
     if changed := set(", ".join(unlike).split(", ")) - {""}:
         caption += text(" Settings that are not the publication's: {}.", listing(sorted(changed)))
-    return grid(page.cells, both, caption)
+    return _grid(page.cells, both, caption)
 
 
 def levels(page: Page) -> Html:
     """Whether each published column, as a whole, is as high as those of our instances."""
-    columns = agreement.levels(page.results, page.publication)
+    columns = agreement.compare_levels(page.results, page.publication)
     if columns.empty:
         return note("No class of instances ran with the publication's settings.")
     rows = [
@@ -174,7 +190,7 @@ def levels(page: Page) -> Html:
             column.instances,
             span(column.low, column.high),
             TableCell(
-                text("{} {}", shown(column.published), SIGNS.get(column.verdict, "·")),
+                text("{} {}", shown_number(column.published), SIGNS.get(column.verdict, "·")),
                 STYLES.get(column.verdict, "aside"),
             ),
         ]
@@ -188,13 +204,15 @@ def levels(page: Page) -> Html:
 
 
 def level_finding(page: Page, link: str = "") -> Finding:
-    columns = agreement.levels(page.results, page.publication)
+    columns = agreement.compare_levels(page.results, page.publication)
     columns = columns[columns.verdict.isin([MATCHES, DIFFERS])]
     fits = columns.verdict == MATCHES
     evidence = text("<b>{} of {}</b> levels lie in our interval.", fits.sum(), len(columns))
     for c in columns[~fits].itertuples():
         ours = span(c.low, c.high)
-        evidence += text(" {} is at {}, against {}.", html(c.problem), shown(c.published), ours)
+        evidence += text(
+            " {} is at {}, against {}.", html(c.problem), shown_number(c.published), ours
+        )
     claim = "The published columns are as high as those of our instances"
     return Finding(claim, verdicts.verdict(fits), evidence, link)
 
@@ -209,6 +227,7 @@ def maxsat_finding(page: Page, link: str = "") -> Finding:
 
 
 def intervals(page: Page) -> Html:
+    """A figure of our prediction intervals and the published values."""
     judged = agreement.judged(page.cells)
     data = page.data("published", page.cells)
     caption = text("A published value differs unless its rounding reaches our interval. {}", data)
@@ -236,7 +255,7 @@ def ranks(page: Page) -> Html:
         )
         rows.append([html(column.problem), *(shown.get(label, "") for label in labels), tau])
     caption = Html(
-        'Our rank above the <span class="published">published</span> one; 1 is best. The orders '
-        "agree when Kendall's τ is above 0 at the 5% level."
+        'Our rank stands above the <span class="published">published</span> one, and 1 is best. '
+        "The orders agree when Kendall's τ is above 0 at the 5% level."
     )
     return table(["", *map(html, labels), "τ"], rows, caption)

@@ -21,13 +21,14 @@ from herdlab.analysis.pages.page import MOST_PANELS, Page
 from herdlab.analysis.performance import measures
 from herdlab.analysis.plots import experiment as plots
 from herdlab.analysis.statistics import significance
+from herdlab.analysis.statistics.ranking import rank_algorithms
 
 ALONE = note("There is one algorithm, and nothing to compare it with.")
-UNTOLD = "cannot tell"
+CANNOT_TELL = "cannot tell"
 EFFECTS = (
-    "A12: the chance that a run of the row beats one of the column, ties counting half; in a "
-    "class, its mean over the instances. p has Holm's correction over all pairs on this problem; "
-    "coloured cells are significant."
+    "Each number is the effect size A12: the chance that a run of the row's algorithm beats one of "
+    "the column's, with ties counting half. In a class it is the mean over the instances. p has "
+    "Holm's correction over all pairs on this problem, and coloured cells are significant."
 )
 
 
@@ -41,7 +42,7 @@ def _effects(tests: pd.DataFrame) -> dict[tuple[str, str], TableCell]:
         (test.algorithm, test.opponent): TableCell(
             f"{test.a12:.2f}",
             tone(test.outcome_among_pairs),
-            UNTOLD if np.isnan(test.outcome_among_pairs) else p_value(test.p_among_pairs),
+            CANNOT_TELL if np.isnan(test.outcome_among_pairs) else p_value(test.p_among_pairs),
         )
         for test in tests.itertuples()
     }
@@ -49,9 +50,11 @@ def _effects(tests: pd.DataFrame) -> dict[tuple[str, str], TableCell]:
 
 def _score(pair: Any) -> TableCell:
     wins, draws, losses = map(int, pair.by_significance.split("-"))
-    told = pair.by_significance + f", {UNTOLD} on {pair.cannot_tell}" * bool(pair.cannot_tell)
+    shown = pair.by_significance
+    if pair.cannot_tell:
+        shown += f", {CANNOT_TELL} on {pair.cannot_tell}"
     return TableCell(
-        told if wins + draws + losses else UNTOLD, tone(wins - losses), pair.by_medians
+        shown if wins + draws + losses else CANNOT_TELL, tone(wins - losses), pair.by_medians
     )
 
 
@@ -73,12 +76,13 @@ def pairwise(page: Page) -> Html:
     if (tests.unit == "instances").any():
         files.append(page.data("instances", significance.by_instance(results)))
     data = Html(" · ").join(files)
-    if len(results.problems) == 1:  # a family of one test would be no correction at all
+    if len(results.problems) == 1:  # a score over one problem says nothing, so show the effects
         matrix = _matrix(_effects(tests), labels, text("{} {}", EFFECTS, data))
-        return stack(matrix, _too_few(significance.shortage(tests, "_among_pairs")))
+        return stack(matrix, _too_few(significance.sizes_needed(tests, "_among_pairs")))
     caption = text(
-        "Win-draw-lose of the row against the column: by significance, with Holm's correction over "
-        "the problems, and below it by the figures of the summary table. {}",
+        "On how many problems the row's algorithm wins, draws and loses against the column's. The "
+        "upper score is by significance, with Holm's correction over the problems. The lower one "
+        "only compares the numbers of the summary table. {}",
         data,
     )
     totals = {(pair.algorithm, pair.opponent): _score(pair) for pair in scores.itertuples()}
@@ -86,7 +90,7 @@ def pairwise(page: Page) -> Html:
         fold(
             text("Effect sizes on {}", html(problem)),
             _matrix(_effects(own), labels, EFFECTS)
-            + _too_few(significance.shortage(own, "_among_pairs")),
+            + _too_few(significance.sizes_needed(own, "_among_pairs")),
         )
         for problem, own in list(tests.groupby("problem", sort=False))[:MOST_PANELS]
     ]
@@ -94,7 +98,7 @@ def pairwise(page: Page) -> Html:
         effects.append(note("Those on the other problems are in statistics/pairwise.csv."))
     return stack(
         _matrix(totals, labels, caption),
-        _too_few(significance.shortage(tests, "_among_problems")),
+        _too_few(significance.sizes_needed(tests, "_among_problems")),
         fold("Effect sizes, problem by problem", stack(*effects)),
     )
 
@@ -103,13 +107,13 @@ def ranks(page: Page) -> Html:
     results = page.results
     if len(results.algorithms) == 1:
         return ALONE
-    ranking = significance.ranking(measures.merit_grid(results))
+    ranking = rank_algorithms(measures.merit_grid(results))
     caption = Html(
         "Algorithms that no bar joins differ significantly, by sign tests over the problems at the "
         "5% level, with Holm's correction over the pairs."
     )
     if len(results.problems) < (needed := significance.needed(len(ranking.tests), paired=True)):
-        caption += f" These tests {UNTOLD}: that takes at least {needed} problems."
+        caption += f" These tests {CANNOT_TELL}: that takes at least {needed} problems."
     elif not np.isnan(ranking.friedman_p):
         caption += text(" Friedman's test that all rank alike: {}.", p_value(ranking.friedman_p))
     ranked = ranking.mean_ranks.rename("mean_rank").reset_index()

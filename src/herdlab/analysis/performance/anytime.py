@@ -1,4 +1,4 @@
-"""What the traces tell: convergence, first hits of targets, expected running time."""
+"""Performance over time, from the traces: convergence, and when runs first reach targets."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -60,23 +60,25 @@ def checkpoints(last: int, first: int = 1) -> np.ndarray:
     return np.unique(np.geomspace(first, last, CURVE_POINTS).round().astype(int))
 
 
-def held(evaluations: np.ndarray, values: np.ndarray, at: np.ndarray) -> np.ndarray:
-    """The latest value at each evaluation count."""
+def values_at(evaluations: np.ndarray, values: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """For each evaluation count in `at`, the last value that was recorded by then."""
     return values[(np.searchsorted(evaluations, at, side="right") - 1).clip(0)]
 
 
 def convergence(results: Results) -> Curves:
-    """The values reached, on each problem's scale."""
+    """The value reached against evaluations, on each problem's scale."""
     curves, scale = {}, scales(results)
     for cell, runs in traces(results):
         at = checkpoints(max(trace.run.evaluations for trace in runs))
-        values = [scale[cell[1]](t.run.instance, held(t.evaluations, t.values, at)) for t in runs]
+        values = [
+            scale[cell[1]](t.run.instance, values_at(t.evaluations, t.values, at)) for t in runs
+        ]
         curves[cell] = at, quartiles(values)
     return curves
 
 
 def targets(results: Results) -> dict[str, pd.DataFrame]:
-    """For each problem: a row for each level, easiest first, with its target on each instance."""
+    """For each problem, a table of targets: levels in rows, easiest first, and instances across."""
     runs = summary.finals(results)
     finals = {key: own.to_numpy() for key, own in runs.groupby(["problem", "instance"]).value}
     found = {}
@@ -93,7 +95,11 @@ def targets(results: Results) -> dict[str, pd.DataFrame]:
 def _levels(
     merits: np.ndarray, sign: int, given: list[float] | None, facts: dict[str, Any]
 ) -> dict[str, float]:
-    """The given targets, or else quantiles of the feasible final values; then the run's target."""
+    """An instance's targets as merits, by the name of their level.
+
+    They are the `given` ones, or else quantiles of the feasible final values. The target at which
+    runs stop, if there is one, comes last.
+    """
     stop = np.inf if facts["target"] is None else sign * facts["target"]
     if given:
         levels = {f"given {i}": m for i, m in enumerate(np.unique(sign * np.array(given)), 1)}

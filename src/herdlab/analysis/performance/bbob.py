@@ -1,4 +1,4 @@
-"""BBOB's measures: when runs reach its 51 targets, and what one algorithm saves over another."""
+"""The measures of the BBOB suite, which are based on the times to reach 51 targets."""
 
 import numpy as np
 import pandas as pd
@@ -6,15 +6,14 @@ import pandas as pd
 from herdlab.analysis.performance import anytime, summary
 from herdlab.experiments.storage.results import Results
 
-GAPS = np.logspace(2, -8, 51)
-EVERY = "All"
+GAPS = np.logspace(2, -8, 51)  # of the targets above the optimum
 GROUPS = {
     "Separable": range(1, 6),
     "Moderately conditioned": range(6, 10),
     "Ill-conditioned": range(10, 15),
     "Multimodal, with structure": range(15, 20),
     "Multimodal, weak structure": range(20, 25),
-    EVERY: range(1, 25),
+    "All": range(1, 25),
 }
 
 
@@ -36,10 +35,15 @@ def by_group(hits: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {name: own for name, own in groups.items() if len(own)}
 
 
+def share_reached(hits: pd.DataFrame, algorithm: str) -> float:
+    return float(np.isfinite(hits.hit[hits.algorithm == algorithm]).mean())
+
+
 def saving(hits: pd.DataFrame, algorithm: str, baseline: str) -> float:
     """The baseline's mean evaluations over the algorithm's, as a geometric mean over the problems.
 
-    Each counts at the hardest target that both always reach, and not at all if there is none.
+    On each problem, they are compared at the hardest target that both reach in every run. A
+    problem without such a target is left out.
     """
     means = hits.groupby(["problem", "level", "algorithm"]).hit.agg(lambda h: h.to_numpy().mean())
     ours, theirs = (means.xs(label, level="algorithm") for label in (algorithm, baseline))

@@ -53,6 +53,7 @@ def runs(results: Results) -> pd.DataFrame:
 
 
 def _hit(results: Results, trace: anytime.Trace) -> float:
+    """The evaluation at which a run reached its target, or infinity."""
     run, sign = trace.run, summary.sense(results, trace.run.problem)
     target = summary.instances(results, run.problem)[run.instance]["target"]
     # The final value decides: a lucky sample of a noisy function may have passed the target.
@@ -62,14 +63,15 @@ def _hit(results: Results, trace: anytime.Trace) -> float:
 
 
 def merits(results: Results) -> dict[tuple[str, str], list[np.ndarray]]:
-    """By cell, for each instance: a number for each run, which is higher for a better one.
+    """The merits of each cell's runs, as one array for each instance.
 
-    With a target, successes come first, the sooner the better; failures follow by final value.
+    With a target, the successful runs rank highest, and among them the fastest. Failed runs are
+    ranked by their final values.
     """
     table = runs(results)
     signs = {problem: summary.sense(results, problem) for problem in results.problems}
     values = table.value.to_numpy() * table.problem.map(signs).to_numpy(float)
-    # NumPy orders complex numbers by their real parts, and then by their imaginary parts.
+    # Complex numbers hold both criteria: NumPy orders them by real part, then by imaginary part.
     merit = np.zeros(len(table), complex)
     merit.real = np.where(table.hit.isna(), 0, -table.hit)
     merit.imag = np.where(np.isfinite(table.hit), 0, values)
@@ -85,7 +87,10 @@ def merits(results: Results) -> dict[tuple[str, str], list[np.ndarray]]:
 
 
 def expected_running_time(spent: np.ndarray, successes: np.ndarray) -> tuple[float, float]:
-    """The ratio of the two sums over independent units, and its standard error."""
+    """The evaluations `spent` for each success, and the standard error of that ratio.
+
+    Both arrays have one entry for each independent unit: a run, or an instance of a class.
+    """
     if not successes.any():
         return np.inf, np.nan
     ert = spent.sum() / successes.sum()
@@ -122,9 +127,9 @@ def cells(results: Results) -> pd.DataFrame:
 
 
 def merit_grid(results: Results) -> pd.DataFrame:
-    """The table's order in each column, as numbers that are higher for better algorithms.
+    """A grid of merits that orders the algorithms as the figures of the summary table do.
 
-    Those that never reach a target are ordered by their median values.
+    Algorithms that never reach a problem's target come last, ordered by their median values.
     """
     table = cells(results)
     signs = [1 if scale.maximize else -1 for scale in scales(results).values()]

@@ -7,11 +7,11 @@ import numpy as np
 from herdlab.analysis.performance import anytime, summary
 from herdlab.experiments.storage.results import Results
 
-CLOCKS = ("generation", "evaluations")
+TIME_KEYS = ("generation", "evaluations")  # in a record, these say when each snapshot was taken
 
 
 def reduced(snapshots: np.ndarray) -> tuple[str, np.ndarray]:
-    """One number for each snapshot, with the words that say how it was made."""
+    """Reduce each snapshot to one number. Also returns a template for the name of that number."""
     values = summary.saturated(snapshots)
     within = tuple(range(1, values.ndim))
     with np.errstate(invalid="ignore", over="ignore"):
@@ -21,11 +21,11 @@ def reduced(snapshots: np.ndarray) -> tuple[str, np.ndarray]:
 
 
 def curves(results: Results) -> dict[str, anytime.Curves]:
-    """By the name of what is drawn. Probes that are not numbers are left out."""
+    """The curves of each probe, by a name such as "mean of x". Only numeric probes have any."""
     found: dict[str, dict[tuple[str, str], list]] = defaultdict(lambda: defaultdict(list))
     for (algorithm, problem, *_), record in results.records.items():
         for probe, snapshots in record.items():
-            if probe not in CLOCKS and snapshots.size and snapshots.dtype.kind in "biuf":
+            if probe not in TIME_KEYS and snapshots.size and snapshots.dtype.kind in "biuf":
                 words, values = reduced(snapshots)
                 run = record["evaluations"].clip(1), values
                 found[words.format(probe)][algorithm, problem].append(run)
@@ -36,4 +36,4 @@ def curves(results: Results) -> dict[str, anytime.Curves]:
 
 def _pooled(runs: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
     at = anytime.checkpoints(max(e[-1] for e, _ in runs), min(e[0] for e, _ in runs))
-    return at, summary.quartiles([anytime.held(*run, at) for run in runs])
+    return at, summary.quartiles([anytime.values_at(*run, at) for run in runs])

@@ -16,7 +16,7 @@ class Scale:
 
     name: str
     maximize: bool  # whether higher is better on this scale
-    best: dict[str, float] = field(default_factory=dict)
+    best: dict[str, float] = field(default_factory=dict)  # by instance, as is `unit`
     unit: dict[str, float] = field(default_factory=dict)  # signed, so that gaps are positive
     decimals: int | None = None
 
@@ -25,10 +25,11 @@ class Scale:
             return values
         with np.errstate(over="ignore"):
             gaps = summary.saturated((self.best[instance] - values) / self.unit[instance])
-        return (gaps.round(self.decimals) if self.decimals else gaps) + 0.0
+        return (gaps.round(self.decimals) if self.decimals else gaps) + 0.0  # turns -0 into 0
 
 
 def scales(results: Results) -> dict[str, Scale]:
+    """The scale of each problem."""
     runs = summary.finals(results)
     feasible = runs[np.isfinite(runs.value)].groupby(["problem", "instance"]).value
     found = {1: feasible.max().to_dict(), -1: feasible.min().to_dict()}
@@ -41,6 +42,7 @@ def scales(results: Results) -> dict[str, Scale]:
 
 
 def _gaps(results: Results, problem: str, found: dict[tuple[str, str], float]) -> Scale:
+    """The scale of a class. `found` has the best value of any run, by (problem, instance)."""
     sign, instances = summary.sense(results, problem), summary.instances(results, problem)
     known = {}
     for instance, facts in instances.items():

@@ -1,11 +1,11 @@
-"""What IOHexperimenter knows of its own problems. Only experiments that use them import it."""
+"""The names and scaling of IOHexperimenter's problems. Its package `ioh` is imported on demand."""
 
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-PBO_DECIMALS = 10  # what ioh logs; undoing an instance's scaling leaves noise beyond them
+PBO_DECIMALS = 10  # as ioh logs them; undoing an instance's scaling leaves rounding noise beyond
 
 
 class Instance(NamedTuple):
@@ -32,7 +32,8 @@ def _instance(suite: str, function: int, number: int, n: int) -> Instance:
     own = problem(function, n)
     if suite == "bbob":
         return Instance(own.meta_data.name, number, 1.0, own.optimum.y)
-    # All PBO functions scale an instance's values alike, and OneMax on one bit shows how.
+    # Instance k of every PBO function has the same factor and offset. ioh does not tell them, so
+    # they are read from OneMax on one bit, whose raw values are 0 and 1.
     one_bit = problem(1, 1)
     at_0, at_1 = np.sort([one_bit([0]), one_bit([1])]).tolist()
     return Instance(own.meta_data.name, number, at_1 - at_0, at_0)

@@ -1,4 +1,4 @@
-"""The final values of an experiment as they are, cell by cell."""
+"""The final values of the runs on their own scale, summarised for each cell."""
 
 from typing import Any
 
@@ -10,16 +10,16 @@ from herdlab.experiments.storage.results import Results
 
 CELL = ["algorithm", "problem"]
 HUGE = 1e300
-SINGLE_MAX = float(np.finfo(np.float32).max)
+LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
 def sense(results: Results, problem: str) -> int:
-    """The factor that makes higher better."""
+    """1 for a maximised problem and -1 for a minimised one: the factor that gives merits."""
     return 1 if results.problems[problem]["maximize"] else -1
 
 
 def instances(results: Results, problem: str) -> dict[str, dict[str, Any]]:
-    """The facts of each instance. A problem that is no class is its own instance, named ""."""
+    """The description of each instance, by name. An ordinary problem has one, named ""."""
     entry = results.problems[problem]
     return entry["instances"] or {"": entry}
 
@@ -29,9 +29,9 @@ def is_class(results: Results, problem: str) -> bool:
 
 
 def saturated(values: ArrayLike) -> np.ndarray:
-    """The values, with infinity for the largest floats: both stand for an infeasible point."""
+    """The values, with huge ones made infinite. Users mark infeasible points in either way."""
     values = np.asarray(values, float)
-    huge = (abs(values) >= HUGE) | (abs(values) == SINGLE_MAX)
+    huge = (abs(values) >= HUGE) | (abs(values) == LARGEST_FLOAT32)
     return np.where(huge, np.copysign(np.inf, values), values)
 
 
@@ -46,7 +46,10 @@ def samples(results: Results) -> dict[tuple[str, str], np.ndarray]:
 
 
 def quartiles(values: ArrayLike) -> np.ndarray:
-    """The three quartiles along the first axis. One that lies next to an infinite value is it."""
+    """The three quartiles along the first axis.
+
+    A quartile between a finite and an infinite value is infinite, where NumPy would give NaN.
+    """
     ordered = np.sort(np.asarray(values, float), axis=0)
     places = np.array([0.25, 0.5, 0.75]) * (len(ordered) - 1)
     low, high = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
@@ -57,12 +60,12 @@ def quartiles(values: ArrayLike) -> np.ndarray:
 
 
 def as_grid(results: Results, cells: pd.Series) -> pd.DataFrame:
-    """Values by (algorithm, problem), with algorithms in rows and problems in columns."""
+    """A grid of values that are indexed by cell, in the order of the experiment's file."""
     return cells.unstack().loc[list(results.algorithms), list(results.problems)]
 
 
 def grid(results: Results, statistic: str = "median") -> pd.DataFrame:
-    """One statistic of the final values, by its name in pandas."""
+    """A grid of one statistic of the final values, named as in pandas."""
     return as_grid(results, finals(results).groupby(CELL)["value"].agg(statistic))
 
 
@@ -80,7 +83,7 @@ def describe(results: Results) -> pd.DataFrame:
 
 
 def mean_ranks(merit: pd.DataFrame) -> pd.Series:
-    """Each row's rank in a grid of merits, averaged over the columns; best first. Ties share."""
+    """Each row's rank in a grid of merits, averaged over the columns, with the best row first."""
     return merit.rank(ascending=False).mean(axis=1).sort_values(kind="stable")
 
 
@@ -91,5 +94,5 @@ def outcomes(merit: pd.DataFrame, algorithm: str, opponent: str) -> pd.Series:
 
 
 def score(outcome: pd.Series) -> str:
-    """Outcomes as the paper writes them: win-draw-lose."""
+    """The counts of wins, draws and losses, written as in the paper: "5-3-3"."""
     return "-".join(str((outcome == kind).sum()) for kind in (1, 0, -1))

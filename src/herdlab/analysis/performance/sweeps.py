@@ -6,7 +6,7 @@ from typing import Any
 from herdlab.experiments.storage.results import Results
 
 SIZE = "n"
-Series = dict[str, list[tuple[Any, str]]]  # name -> (value of the parameter, label) along it
+Series = dict[str, list[tuple[Any, str]]]  # by name: each entry's (value of the parameter, label)
 
 
 def swept(results: Results) -> list[tuple[str, str]]:

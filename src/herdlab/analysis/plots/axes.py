@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 
 from herdlab.analysis.performance.summary import saturated
 
-ORDINARY = 1e100  # matplotlib's own log scale overflows not far beyond, and below the inverse
-TINIEST = -300  # the power of ten below which a value is drawn as good as 0
+ORDINARY = 1e100  # matplotlib's own log scale is safe from overflow between 1/ORDINARY and this
+TINIEST = -300  # a value below this power of ten is drawn almost at 0
 MARGIN = 0.05
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -31,7 +31,7 @@ def tick_label(value: float, _position: int | None = None) -> str:
 
 
 def drawable(values: Any) -> np.ndarray:
-    """The values, with NaN for those that no axis holds."""
+    """The values, with NaN for the infinite ones, which matplotlib then leaves out."""
     values = saturated(values)
     return np.where(np.isfinite(values), values, np.nan)
 
@@ -44,7 +44,8 @@ def fit_scale(ax: Axes, axis: str, values: Any, decades: float = 2) -> None:
     if not len(values):
         getattr(ax, f"{axis}axis").set_major_locator(ticker.NullLocator())
         return
-    if len(powers) and values.min() < 0 < values.max():  # those that cross 0 come near it by chance
+    if len(powers) and values.min() < 0 < values.max():
+        # Values that cross 0 come near it by chance, which is no reason for a logarithmic axis.
         powers, decades = powers.clip(np.quantile(powers, 0.25)), max(decades, 3)
     if not len(powers) or (np.ptp(powers) < decades and powers.max() > -math.log10(ORDINARY)):
         getattr(ax, f"{axis}axis").set_major_locator(ticker.MaxNLocator(4, steps=[1, 2, 5, 10]))

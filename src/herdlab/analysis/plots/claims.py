@@ -1,4 +1,4 @@
-"""The figures that put the publications to the test."""
+"""The figures that compare our runs with the publications' tables and claims."""
 
 from typing import Any
 
@@ -10,13 +10,13 @@ from herdlab.analysis import notation
 from herdlab.analysis.plots import style
 from herdlab.analysis.plots.axes import fit_scale, log_scale
 from herdlab.analysis.reproduction import agreement
-from herdlab.analysis.reproduction.claims import WAYS
 from herdlab.analysis.reproduction.herding_law import INDEPENDENT
+from herdlab.analysis.reproduction.scores import COUNTS
 from herdlab.experiments.storage.results import Results
 
 GUIDE: dict[str, Any] = {"color": style.FAINT, "linestyle": ":", "linewidth": 1.2}
 MARKERS = {agreement.MATCHES: "|", agreement.DIFFERS: "x", agreement.CANNOT_TELL: "s"}
-EARLIEST = 1 / 16
+EARLIEST = 1 / 16  # an earlier last improvement is drawn here
 OUTCOMES = {1: ("win", "#0072B2"), 0: ("draw", "#c9ced6"), -1: ("loss", "#D55E00")}
 
 
@@ -110,19 +110,19 @@ def last_improvements(runs: pd.DataFrame) -> Figure:
     return figure
 
 
-def scores(duels: pd.DataFrame) -> Figure:
+def scores(outcomes: pd.DataFrame) -> Figure:
     """Wins, draws and losses as stacked bars, a panel for each opponent."""
-    pairs = duels.groupby(["algorithm", "opponent"], sort=False)
+    pairs = outcomes.groupby(["algorithm", "opponent"], sort=False)
     figure, axes = style.panels(len(pairs), height=0.9)
-    for ax, (pair, duel) in zip(axes, pairs, strict=True):
-        start = np.zeros(len(WAYS))
+    for ax, (pair, own) in zip(axes, pairs, strict=True):
+        start = np.zeros(len(COUNTS))
         for outcome, (name, colour) in OUTCOMES.items():
-            counts = (duel[WAYS] == outcome).sum().to_numpy()
-            bars = ax.barh(range(len(WAYS)), counts, left=start, color=colour, label=name)
+            counts = (own[COUNTS] == outcome).sum().to_numpy()
+            bars = ax.barh(range(len(COUNTS)), counts, left=start, color=colour, label=name)
             ink = style.INK if name == "draw" else "white"
             ax.bar_label(bars, [count or "" for count in counts], label_type="center", color=ink)
             start += counts
         ax.set(title=" against ".join(map(notation.matplotlib, pair)), xlabel="Functions")
-        style.label_rows(ax, [way.replace("_", " ") for way in WAYS])
+        style.label_rows(ax, [way.replace("_", " ") for way in COUNTS])
     figure.legend(handles=axes[0].containers, loc="outside upper center", ncols=3)
     return figure

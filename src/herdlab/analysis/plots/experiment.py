@@ -9,16 +9,16 @@ from herdlab.analysis.performance.measures import AXES, ERT, Measure
 from herdlab.analysis.performance.scales import RELATIVE_GAP, VALUE, Scale
 from herdlab.analysis.plots import style
 from herdlab.analysis.plots.axes import fit_scale, log_scale
-from herdlab.analysis.statistics.significance import Ranking
+from herdlab.analysis.statistics.ranking import Ranking
 from herdlab.experiments.storage.results import Results
 
-ROW = 0.15  # inches
+ROW = 0.15  # the height of an algorithm's row, in inches
 MOST_VECTOR_DOTS = 5000  # more would make a PDF slow to open
-SHORT_LABEL = 20  # longer ones leave no room for a panel in a column
+SHORT_LABEL = 20  # letters; beside a longer label, a panel does not fit into a paper's column
 
 
 def rows_height(results: Results) -> float:
-    """Of a panel with a row for each algorithm."""
+    """The height of a panel with a row for each algorithm."""
     return 0.55 + ROW * len(results.algorithms)
 
 
@@ -28,7 +28,7 @@ def _rows_width(results: Results, panels: int = 1) -> float:
 
 
 def distributions(results: Results, runs: pd.DataFrame, shown: dict[str, Measure]) -> Figure:
-    """Each of `measures.runs`, with the median and quartiles; a panel for each problem `shown`."""
+    """A dot for each run, with the median and quartiles, in a panel for each problem `shown`."""
     labels, colours = list(results.algorithms), style.colours(results)
     width = _rows_width(results, len(shown))
     figure, axes = style.panels(len(shown), height=rows_height(results), width=width)
@@ -60,7 +60,10 @@ def distributions(results: Results, runs: pd.DataFrame, shown: dict[str, Measure
 
 
 def _curves(results: Results, curves: anytime.Curves, decades: dict[str, float]) -> Figure:
-    """Medians within quartile bands against evaluations; a panel for each problem of `decades`."""
+    """Medians within quartile bands against evaluations.
+
+    Each problem of `decades` gets a panel, which is logarithmic if its values span that many.
+    """
     drawn = {a for a, problem in curves if problem in decades}
     colours = {a: colour for a, colour in style.colours(results).items() if a in drawn}
     figure, axes = style.panels(len(decades), width=style.width_for(len(decades)))
@@ -100,12 +103,27 @@ def probe(results: Results, name: str, curves: anytime.Curves, problems: list[st
 
 def ecdf(results: Results, hits: pd.DataFrame) -> Figure:
     """The share of targets reached against evaluations, over all problems."""
+    figure, _ = style.panels(1, height=1.9, width=_rows_width(results))
+    return _draw_ecdfs(figure, results, [hits])
+
+
+def ecdf_by_group(results: Results, groups: dict[str, pd.DataFrame]) -> Figure:
+    """As `ecdf`, with a panel for each named group of first hits."""
+    figure, axes = style.panels(len(groups), width=style.width_for(len(groups)))
+    for ax, name in zip(axes, groups, strict=True):
+        ax.set_title(style.wrapped(name, 18))
+    return _draw_ecdfs(figure, results, list(groups.values()))
+
+
+def _draw_ecdfs(figure: Figure, results: Results, groups: list[pd.DataFrame]) -> Figure:
     colours, at = style.colours(results), anytime.checkpoints(results.runs.evaluations.max())
-    figure, (ax,) = style.panels(1, height=1.9, width=_rows_width(results))
-    for algorithm, own in hits.groupby("algorithm", sort=False):
-        ax.plot(at, anytime.ecdf(own, at), color=colours[algorithm], drawstyle="steps-post")
-    log_scale(ax, "x")
-    ax.set(xlabel="Evaluations", ylabel="Share of targets reached", ylim=(-0.02, 1.02))
+    for ax, hits in zip(figure.axes, groups, strict=True):
+        for algorithm, own in hits.groupby("algorithm", sort=False):
+            ax.plot(at, anytime.ecdf(own, at), color=colours[algorithm], drawstyle="steps-post")
+        log_scale(ax, "x")
+        ax.set_ylim(-0.02, 1.02)
+    style.name_axes(figure, "x", ["Evaluations"] * len(groups))
+    style.name_axes(figure, "y", ["Share of targets reached"] * len(groups))
     style.legend(figure, colours)
     return figure
 
@@ -145,5 +163,5 @@ def times(results: Results) -> Figure:
         ax.scatter(medians[label], [row] * len(medians[label]), 14, color=colour, alpha=0.8, lw=0)
     fit_scale(ax, "x", medians)
     style.label_rows(ax, list(colours))
-    ax.set_xlabel("CPU seconds a run")
+    ax.set_xlabel("CPU seconds per run")
     return figure

@@ -23,7 +23,7 @@ from herdlab.experiments.storage.results import Results
 COLUMN, WIDTH, HEIGHT = 3.33, 7.0, 8.5
 DPI = 220  # of the PNG files
 PANELS_ACROSS = 4
-ROW_LETTERS = 40
+ROW_LETTERS = 40  # the most in the label of a row
 MARKERS = "osD^vP<>X*"
 INK, FAINT = "#1d2733", "#8a94a0"
 # From Paul Tol's muted and vibrant schemes and Okabe and Ito's, all made for colour-blind readers.
@@ -77,7 +77,7 @@ mpl.rcParams.update(
 
 
 def palette(labels: Iterable[str]) -> dict[str, str]:
-    """A colour for each label. A new label keeps its own unless another one here has taken it."""
+    """A colour for each label. An unknown label's follows from its hash, unless that is taken."""
     labels = list(dict.fromkeys(labels))
     chosen = {label: COLOURS[label] for label in labels if label in COLOURS}
     for label in sorted(set(labels) - set(COLOURS)):
@@ -141,8 +141,9 @@ def wrapped(label: str, letters: int, lines: int = 3) -> str:
 
 
 def title(results: Results, problem: str, label: str = "", maximize: bool | None = None) -> str:
+    """A panel's title, which says whether higher or lower is better."""
     higher = results.problems[problem]["maximize"] if maximize is None else maximize
-    crowded = max(map(len, results.problems)) > 5  # it would run into the next panel
+    crowded = max(map(len, results.problems)) > 5  # one line would run into the next panel
     separator = "\n" if crowded else " · "
     return f"{wrapped(label or problem, 22)}{separator}{'higher' if higher else 'lower'} is better"
 
@@ -174,6 +175,7 @@ def markers(labels: Iterable[str]) -> dict[str, str]:
 
 
 def legend(figure: Figure, colours: dict[str, Any], shapes: dict[str, str] | None = None) -> None:
+    """A legend above all the panels, in as many rows as its labels need."""
     handles = [
         mpl.lines.Line2D([], [], color=colour, marker=shapes[label], markersize=4)
         if shapes

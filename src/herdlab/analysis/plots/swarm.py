@@ -16,14 +16,16 @@ SHADES = LinearSegmentedColormap.from_list("landscape", ["#ffffff", "#66727f"])
 
 @dataclass(frozen=True)
 class SwarmPaths:
+    """Where the particles of one run were, and the function that they searched."""
+
     problem: str
     generations: np.ndarray
-    positions: np.ndarray  # snapshot, particle, coordinate
+    positions: np.ndarray  # by snapshot, particle and coordinate
     box: tuple[float, float]
-    heights: np.ndarray  # by (x₂, x₁), both rising
+    heights: np.ndarray  # the function's values on a grid over the box, by (x₂, x₁)
 
 
-def first_flight(results: Results) -> SwarmPaths | None:
+def first_recorded(results: Results) -> SwarmPaths | None:
     """The first run that recorded its positions in two dimensions."""
     for (_, label, *_), record in results.records.items():
         entry = results.problems[label]
@@ -36,16 +38,16 @@ def first_flight(results: Results) -> SwarmPaths | None:
     return None
 
 
-def snapshots(flight: SwarmPaths) -> Figure:
+def snapshots(paths: SwarmPaths) -> Figure:
     """The particles at a few generations, over the landscape (darker is higher)."""
-    last = len(flight.generations) - 1
+    last = len(paths.generations) - 1
     figure, axes = style.panels(SNAPSHOTS, height=1.4, sharey=True)
     for ax, share in zip(axes, np.linspace(0, 1, SNAPSHOTS) ** 2, strict=True):
         at = round(share * last)
-        ax.imshow(flight.heights, SHADES, origin="lower", extent=(*flight.box, *flight.box))
-        x, y = flight.positions[at].T
+        ax.imshow(paths.heights, SHADES, origin="lower", extent=(*paths.box, *paths.box))
+        x, y = paths.positions[at].T
         ax.scatter(x, y, 16, style.COLOURS["PSO"], edgecolors="white")
-        ax.set(title=f"Generation {flight.generations[at]:.0f}", xlabel="$x_1$")
-        ax.set(xlim=flight.box, ylim=flight.box)
+        ax.set(title=f"Generation {paths.generations[at]:.0f}", xlabel="$x_1$")
+        ax.set(xlim=paths.box, ylim=paths.box)
     axes[0].set_ylabel("$x_2$")
     return figure

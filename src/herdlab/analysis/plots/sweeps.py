@@ -15,7 +15,7 @@ from herdlab.analysis.plots import style
 from herdlab.analysis.plots.axes import drawable, fit_scale, log_scale
 from herdlab.experiments.storage.results import Results
 
-ACROSS = 3
+ACROSS = 3  # panels in a row
 MOST_TICKS = 7
 
 
@@ -25,7 +25,10 @@ class Panel(NamedTuple):
 
 
 def panels(results: Results, cells: pd.DataFrame, side: str, parameter: str) -> list[Panel]:
-    """A line for each algorithm and a panel for each problem, either without the parameter."""
+    """A panel for each problem, with a line for each algorithm.
+
+    The entries on `side` that differ only in `parameter` count as one.
+    """
     groups = sweeps.series(getattr(results, side), parameter)
     if side == "algorithms":
         found = {
@@ -52,6 +55,7 @@ def _line(cells: pd.DataFrame, along: list[tuple[Any, tuple[str, str]]]) -> pd.D
 
 
 def _band(line: pd.DataFrame) -> np.ndarray:
+    """The lower edge, the line and the upper edge, as three rows."""
     if line.measure.iloc[0] != ERT:
         return line[["q1", "median", "q3"]].to_numpy().T
     # One standard error on the log scale, which keeps the band above 0.

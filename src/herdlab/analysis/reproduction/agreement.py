@@ -1,8 +1,8 @@
-"""Published against reproduced: one rule for every cell.
+"""Whether each cell of a published table agrees with our runs.
 
-From our runs we predict where the publication's statistic (one run, a median or a mean, of as many
-runs as it took) would fall if its experiment were repeated with our code. A cell matches when
-some number that rounds to the published one lies in that interval, unless the interval is so
+From our runs we predict an interval for the published statistic (one run, or the median or mean of
+several), supposing that the publication's experiment were repeated with our code. A cell matches
+when some number that rounds to the published one lies in that interval, unless the interval is so
 wide that the test cannot tell.
 """
 
@@ -18,8 +18,8 @@ from herdlab.analysis.reproduction.levels import (
     LEVEL,
     PUBLISHED,
     at_published_level,
+    class_columns,
     classes,
-    of_class,
 )
 from herdlab.analysis.reproduction.published import OTHER_INSTANCE, Publication, rounding
 from herdlab.analysis.statistics import welch
@@ -27,16 +27,18 @@ from herdlab.analysis.statistics.significance import ALPHA
 from herdlab.experiments.storage.results import Results
 
 MATCHES, DIFFERS, CANNOT_TELL, TOO_FEW_RUNS = "matches", "differs", "cannot tell", "too few runs"
-LOWEST_LEVEL = 0.9  # the range of 20 runs holds a 21st with probability 19/21, and no more
+# An interval must reach this confidence. It is below 95% because the whole range of 20 runs holds
+# a further run only with probability 19/21.
+LOWEST_CONFIDENCE = 0.9
 FEWEST_RUNS_FOR_A_MEAN = 6
-UNLIKE_DEVIATIONS = 2  # as a factor
-PLATEAU = 1 / 3  # the share of a column that has one value
+UNLIKE_DEVIATIONS = 2  # the factor by which the two standard deviations may differ
+PLATEAU = 1 / 3  # a value is a plateau if this share of a published column has it
 
 
 class Interval(NamedTuple):
     low: float
     high: float
-    level: float
+    level: float  # of confidence
 
 
 def predict_median(values: np.ndarray, runs: int, alpha: float = ALPHA) -> Interval:
@@ -73,7 +75,7 @@ def overlaps(printed: str, low: float, high: float) -> bool:
 
 
 def verdict(printed: str, interval: Interval) -> str:
-    if round(interval.level, 9) < LOWEST_LEVEL:
+    if round(interval.level, 9) < LOWEST_CONFIDENCE:
         return TOO_FEW_RUNS
     return MATCHES if overlaps(printed, interval.low, interval.high) else DIFFERS
 
@@ -87,10 +89,10 @@ def predict(
     return predict_median(values, publication.algorithms[cell[0]]["runs"], alpha)
 
 
-def weakness(
+def why_inconclusive(
     values: np.ndarray, interval: Interval, publication: Publication, cell: tuple[str, str]
 ) -> str:
-    """Why it says little that the interval holds the published value; "" if it says something."""
+    """Why a published value inside the interval is no evidence of a match, or "" if it is."""
     printed = publication.cell(*cell)
     if publication.statistic == "mean":
         ours = values.std(ddof=1)
@@ -108,22 +110,15 @@ def on_plateau(values: np.ndarray, publication: Publication, cell: tuple[str, st
     return bool(float(printed) in values and column.count(printed) / len(column) >= PLATEAU)
 
 
-def levels(results: Results, publication: Publication) -> pd.DataFrame:
-    """For each class: could the level of the published column be that of one of our instances?"""
+def compare_levels(results: Results, publication: Publication) -> pd.DataFrame:
+    """For each class, whether the published column's level could be that of one more instance."""
     rows = []
     for problem in classes(results, publication):
-        if not (table := of_class(results, publication, problem)).empty:
+        if not (table := class_columns(results, publication, problem)).empty:
             ours, published = table.loc[LEVEL].drop(PUBLISHED), table.loc[LEVEL, PUBLISHED]
             interval = predict_median(ours.to_numpy(), runs=1)
-            rows.append(
-                (
-                    problem,
-                    len(ours),
-                    published,
-                    *interval,
-                    verdict(repr(float(published)), interval),
-                )
-            )
+            fits = verdict(repr(float(published)), interval)
+            rows.append((problem, len(ours), published, *interval, fits))
     columns = ["problem", "instances", "published", *Interval._fields, "verdict"]
     return pd.DataFrame(rows, columns=columns)
 
@@ -132,7 +127,8 @@ def compare(results: Results, publication: Publication) -> pd.DataFrame:
     """A row for each cell that both tables have: both values, our interval and the verdict.
 
     A miss is `decisive` if it remains under Bonferroni's correction over the comparable cells.
-    In a class of instances, the published value is taken as that of one more instance.
+    Where we ran a class, our sample has one value for each instance (see `levels.py`), and the
+    published value is tested as that of one more instance.
     """
     samples, estimates = summary.samples(results), summary.grid(results, publication.statistic)
     obstacles, scaled = publication.obstacles(results), at_published_level(results, publication)
@@ -149,7 +145,7 @@ def compare(results: Results, publication: Publication) -> pd.DataFrame:
             for alpha in (ALPHA, strict)
         )
         judged = obstacle or verdict(printed, interval)
-        if judged == MATCHES and (remark := weakness(values, interval, publication, cell)):
+        if judged == MATCHES and (remark := why_inconclusive(values, interval, publication, cell)):
             judged = CANNOT_TELL
         decisive = judged == DIFFERS == verdict(printed, wide) and wide.level >= 1 - strict
         plateau = judged == MATCHES and on_plateau(values, publication, cell)
@@ -171,7 +167,7 @@ def cases(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def completed(cells: pd.DataFrame, others: list[pd.DataFrame]) -> pd.DataFrame:
-    """`cells`, with the verdicts that other experiments have for those on another instance."""
+    """Fill in the `cells` that ran on another instance, where one of `others` has judged them."""
     table = cells.set_index(summary.CELL)
     for other in others:
         found = judged(other).set_index(summary.CELL)

@@ -1,4 +1,8 @@
-"""A published column whose instance is unknown, beside the columns that our instances give."""
+"""A published column whose instance is unknown, beside the columns that our instances give.
+
+Random instances differ most in how high all their values lie, which we call a column's *level*.
+Scaling every column to the same level leaves the differences between the algorithms.
+"""
 
 import numpy as np
 import pandas as pd
@@ -12,7 +16,7 @@ LEVEL, PUBLISHED = "(level)", "(published)"  # the last row, and the last column
 FEWEST_FOR_A_LEVEL = 3  # algorithms
 
 
-def of_class(results: Results, publication: Publication, problem: str) -> pd.DataFrame:
+def class_columns(results: Results, publication: Publication, problem: str) -> pd.DataFrame:
     """A column like the published one for each instance of a class, and then the published one.
 
     The last row is the level: the geometric mean of the algorithms whose published value is a
@@ -40,7 +44,7 @@ def at_published_level(
     """For the cells of classes, each instance's value once its column has the published level."""
     scaled: dict[tuple[str, str], np.ndarray] = {}
     for problem in classes(results, publication):
-        if not (table := of_class(results, publication, problem)).empty:
+        if not (table := class_columns(results, publication, problem)).empty:
             table *= table.loc[LEVEL, PUBLISHED] / table.loc[LEVEL]
             rows = table.drop(index=LEVEL, columns=PUBLISHED).iterrows()
             scaled |= {(str(label), problem): row.to_numpy() for label, row in rows}
@@ -48,6 +52,7 @@ def at_published_level(
 
 
 def classes(results: Results, publication: Publication) -> list[str]:
+    """The published problems that we ran on several instances."""
     return [
         p for p in results.problems if p in publication.problems and summary.is_class(results, p)
     ]

@@ -1,4 +1,4 @@
-"""Herding in plain NumPy. The report prints it, and a test holds it against the kernel."""
+"""Herding in plain NumPy. The report prints it, and a test compares it with the kernel."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,7 +6,7 @@ import numpy as np
 
 
 def herding(mu: np.ndarray, x: np.ndarray, kind: str, orders: Iterable) -> Iterator[np.ndarray]:
-    """Follow the sample x by one for each order of the variables.
+    """Yield the samples that follow the first one, x: one for each order of the variables.
 
     mu is symmetric: means on its diagonal, means of pairs off it.
     """

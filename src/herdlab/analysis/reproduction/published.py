@@ -23,22 +23,22 @@ LATER_PARAMETERS: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Publication:
-    """A published table, with the settings under which it was measured. It may be empty."""
+    """A published table, with the settings under which it was measured.
+
+    For an experiment that reproduces nothing, it is empty.
+    """
 
     statistic: Literal["median", "mean"] = "median"
     algorithms: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """By our label: `settings`, the `runs` behind a value, and the `row` if it has another name.
-
-    The report also takes `about` from these and the problems, and a problem's `title`.
-    """
+    """By our label: `settings`, `about`, the `runs` behind a value, and any other `row` name."""
     problems: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """By label: `settings`, and the checksum of the `instance` if the problem has one."""
+    """By label: `settings`, `title`, `about`, and the checksum of the `instance` if any."""
     scores: dict[str, list[str]] = field(default_factory=dict)
     """The opponents against which the publication gives an algorithm's win-draw-lose score."""
     printed: dict[tuple[str, str], dict[str, str]] = field(default_factory=dict)
-    """By (row, problem): `value` and, for means, `sd`; as text, which keeps the rounding."""
+    """By (row, problem): the `value` and, for means, the `sd`. As text, they keep their rounding."""
 
-    def but(self, changes: dict[str, Any]) -> "Publication":
+    def with_settings(self, changes: dict[str, Any]) -> "Publication":
         """The same table, supposed to have been measured with some settings changed."""
 
         def changed(entries: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
@@ -68,7 +68,7 @@ class Publication:
         cell = self.cell(algorithm, problem)
         return " ± ".join(cell[key] for key in ("value", "sd") if key in cell)
 
-    def duels(self, results: Results) -> list[tuple[str, str]]:
+    def scored_pairs(self, results: Results) -> list[tuple[str, str]]:
         """The (algorithm, opponent) pairs of the publication's scores that we have run."""
         pairs = [(label, opponent) for label in self.scores for opponent in self.scores[label]]
         return [pair for pair in pairs if set(pair) <= set(results.algorithms)]
@@ -85,13 +85,20 @@ class Publication:
         return instance is not None and results.problems[problem]["instance_sha256"] != [instance]
 
     def obstacles(self, results: Results) -> dict[tuple[str, str], tuple[str, str]]:
-        """For each cell that both tables have: why its values are unlike, if so, and details."""
+        """For each cell that both tables have, what stands in the way of comparing its values.
+
+        That is OTHER_SETTINGS with their names, or OTHER_INSTANCE and "", or else ("", "").
+        """
         found = {}
         for algorithm in (label for label in results.algorithms if label in self.algorithms):
             for problem in (label for label in results.problems if label in self.problems):
                 changed = [
-                    *unlike(self.algorithms[algorithm]["settings"], results.algorithms[algorithm]),
-                    *unlike(self.problems[problem]["settings"], results.problems[problem]),
+                    *differing_settings(
+                        self.algorithms[algorithm]["settings"], results.algorithms[algorithm]
+                    ),
+                    *differing_settings(
+                        self.problems[problem]["settings"], results.problems[problem]
+                    ),
                 ]
                 if changed:
                     found[algorithm, problem] = OTHER_SETTINGS, ", ".join(changed)
@@ -102,12 +109,12 @@ class Publication:
 
 
 def settings(entry: dict[str, Any]) -> dict[str, Any]:
-    """All that decides the runs of an entry of `Results`, in one flat mapping."""
+    """The settings and parameters that decide the runs of an algorithm or problem of `Results`."""
     ignored = ("parameters", "sweep", "targets", "record", "path")  # a file counts by its checksum
     return {k: v for k, v in (entry["parameters"] | entry).items() if k not in ignored}
 
 
-def unlike(expected: dict[str, Any], entry: dict[str, Any]) -> list[str]:
+def differing_settings(expected: dict[str, Any], entry: dict[str, Any]) -> list[str]:
     """The names of the expected settings that an entry of `Results` does not have."""
     actual = LATER_PARAMETERS | settings(entry)
     if isinstance(actual.get("bounds"), list):  # as results of format 1 have them
@@ -121,7 +128,7 @@ def rounding(printed: str) -> float:
 
 
 def publication_of(experiment: str, folder: Path) -> Publication:
-    """The published table that an experiment is read against; an empty one if there is none."""
+    """The published table that an experiment is compared with, or else an empty one."""
     for path in sorted(folder.glob("*.yaml")):
         spec = YAML(typ="safe").load(path)
         if experiment in spec.pop("experiments"):

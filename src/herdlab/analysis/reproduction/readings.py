@@ -1,4 +1,7 @@
-"""The same cells under our reading of a publication and under another."""
+"""The same cells under our reading of a publication and under another.
+
+A *reading* is a choice that the text leaves open. Each has a parameter and a small experiment.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -34,24 +37,24 @@ ALL = RECURSION, MASKS, CODING, SWARM
 def compare(
     ours: Results, other: Results, publication: Publication, reading: Reading
 ) -> pd.DataFrame:
-    """`agreement.compare` for the cells that were run both ways, and otherwise as published.
+    """The rows of `agreement.compare` under both readings, for the cells that ran under both.
 
-    The other reading's columns end in `_other`. Its runs are few, so that it would often match
-    for want of power. What counts is the `effect`: 1 if it moves the cell significantly towards
+    The other reading's columns end in `_other`. It has so few runs that its wide intervals would
+    often match. What counts is therefore its `effect`: 1 if it moves the cell significantly towards
     the published value, -1 if away from it, 0 if neither, and NaN if the test cannot tell.
     """
     sides = (
         agreement.compare(ours, publication),
-        agreement.compare(other, publication.but(reading.changes)),
+        agreement.compare(other, publication.with_settings(reading.changes)),
     )
     first, second = (cells[cells.verdict != OTHER_SETTINGS] for cells in sides)
     cells = first.merge(second, on=[*summary.CELL, "published"], suffixes=("", "_other"))
-    twins = [
+    comparable = [
         _is_affected(publication, cell, reading)
         and _instance(ours, cell.problem) == _instance(other, cell.problem)
         for cell in cells.itertuples()
     ]
-    cells = cells.loc[twins]
+    cells = cells.loc[comparable]
     pairs = list(zip(cells.algorithm, cells.problem, strict=True))
     changed = significance.changes(ours, other, pairs).outcome.abs().to_numpy() if pairs else []
     published = cells.published.astype(float)
@@ -81,14 +84,16 @@ def verdict(cells: pd.DataFrame) -> str:
 
 
 def unexplained(table: pd.DataFrame, compared: list[pd.DataFrame]) -> pd.DataFrame:
-    """The table's misses that are too far for chance, and that no other reading ends."""
+    """The table's misses that are too far for chance, and stay under every other reading."""
     ended = [(c.algorithm, c.problem) for own in compared for c in own.itertuples() if c.miss_ends]
     return table[table.decisive & ~table.set_index(summary.CELL).index.isin(ended)]
 
 
-def openings(results: Results) -> pd.DataFrame:
-    """By algorithm, on the problems in two's complement whose optimum is not barred: the `runs`,
-    their `budget`, how many `hit` the optimum, and the `earliest` and `latest` evaluation of a hit.
+def optimum_hits(results: Results) -> pd.DataFrame:
+    """How soon each algorithm finds all zeros, the optimum in two's complement, unless excluded.
+
+    The columns are the `runs`, their `budget`, how many `hit` the optimum, and the `earliest` and
+    `latest` evaluation of a hit.
     """
     plain = [
         label

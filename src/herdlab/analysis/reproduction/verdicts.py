@@ -1,4 +1,4 @@
-"""One word for a statement, from the cases in which it was put to the test."""
+"""The verdict on a claim, from the share of its cases that hold."""
 
 from collections.abc import Iterable
 
@@ -6,13 +6,13 @@ import pandas as pd
 
 VERDICTS = "holds", "mostly holds", "mixed", "fails", "not tested"
 HOLDS, MOSTLY, MIXED, FAILS, UNTESTED = VERDICTS
-# The paper sums up its table with the first. Only these two solve Jump 10 there, and only they
-# have a time of divergence of their own.
+# The variants of HEA that the paper puts forward. It sums up its table with the first, and only
+# these two solve Jump 10 there.
 HEADLINE = "HEA-max-p", "HEA-min-p"
 
 
 def verdict(cases: Iterable[bool]) -> str:
-    """One word for the share of cases that hold: all, two thirds, over a third, or fewer."""
+    """The verdicts stand for all cases, at least two thirds, over a third, and fewer."""
     cases = list(cases)
     held, count = sum(cases), len(cases)
     if not count:
@@ -29,6 +29,7 @@ def by_variant(cases: pd.DataFrame) -> pd.DataFrame:
 
 
 def headline(cases: pd.DataFrame) -> pd.DataFrame:
+    """The cases of the variants that the paper puts forward."""
     return cases[cases.variant.isin(HEADLINE)]
 
 

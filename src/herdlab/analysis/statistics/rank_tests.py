@@ -8,7 +8,7 @@ import pandas as pd
 import scipy
 from numpy.typing import ArrayLike
 
-MOST_ADDITIONS = 60_000_000  # that an exact distribution may cost: some 50 ms
+MOST_ADDITIONS = 60_000_000  # an exact distribution that costs more (over 50 ms) is approximated
 
 
 def a12(first: np.ndarray, second: np.ndarray) -> float:
@@ -19,7 +19,7 @@ def a12(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def mann_whitney(first: np.ndarray, second: np.ndarray) -> float:
-    """The p-value of the rank sum of `first`, among all ways to deal out the pooled values."""
+    """Mann and Whitney's p-value, over all ways to split the pooled values into two samples."""
     _, levels, ties = np.unique(np.r_[first, second], return_inverse=True, return_counts=True)
     if len(ties) == 1:
         return 1.0
@@ -36,7 +36,10 @@ def mann_whitney(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def _scores(ties: np.ndarray) -> np.ndarray:
-    """The mid-ranks of groups of these sizes, as the smallest integers with 0 for the largest."""
+    """The mid-ranks of groups of tied values, which have the sizes `ties`.
+
+    They are shifted and scaled to the smallest possible integers, with 0 for the largest group.
+    """
     doubled = 2 * np.cumsum(ties) - ties
     doubled -= doubled[np.argmax(ties)]
     return doubled // np.gcd.reduce(doubled)
@@ -44,18 +47,22 @@ def _scores(ties: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=256)
 def _rank_sums(ties: tuple[int, ...], size: int) -> tuple[int, np.ndarray] | None:
-    """The lowest sum of `size` scores and the chance of each sum from there; None if too costly."""
+    """The distribution of the sum of `size` scores that are drawn without replacement.
+
+    Returns the lowest sum and the chances of it and each higher one, or None if that is too costly.
+    """
     scores = np.repeat(_scores(np.array(ties)), ties)
-    others = scores[scores != 0]  # the largest group adds nothing to a sum, so it need not be dealt
+    others = scores[scores != 0]  # the largest group scores 0, and adds nothing to a sum
     most = min(size, len(others))
     lowest, highest = int(others[:most].clip(max=0).sum()), int(others[-most:].clip(min=0).sum())
     width = highest - lowest + 1
     if len(others) * most * width > MOST_ADDITIONS:
         return None
-    ways = np.zeros((most + 1, width))  # to choose this many of the others, with this sum
+    # ways[k, s] counts the choices of k of the others whose scores add up to lowest + s.
+    ways = np.zeros((most + 1, width))
     ways[0, -lowest] = 1
-    for dealt, score in enumerate(others, 1):
-        up, down, rows = max(score, 0), max(-score, 0), min(dealt, most)
+    for taken, score in enumerate(others, 1):
+        up, down, rows = max(score, 0), max(-score, 0), min(taken, most)
         ways[1 : rows + 1, up : width - down] += ways[:rows, down : width - up]
     # The chance that the first sample holds a given k of the others, and none of the rest.
     total, count = len(scores), len(others)
@@ -97,8 +104,8 @@ def _two_sided(chances: np.ndarray, seen: int) -> float:
 
 
 def smallest_p(count: int, paired: bool) -> float:
-    """The least that a test can give, from `count` pairs or from as many runs on each side."""
-    count = min(count, 500)  # by then it is below any level
+    """The smallest p-value that `count` pairs, or two samples of `count` runs, can give."""
+    count = min(count, 500)  # the result is then far below any level, and cannot overflow
     return 2 / (2**count if paired else math.comb(2 * count, count))
 
 

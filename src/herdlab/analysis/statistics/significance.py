@@ -1,6 +1,5 @@
-"""Which algorithm is significantly better: on one problem, and over all problems."""
+"""Which of two algorithms is significantly better on a problem."""
 
-from dataclasses import dataclass
 from itertools import combinations, count
 
 import numpy as np
@@ -17,9 +16,9 @@ TEST = {"unit": str, "count": int, "p": float, "a12": float}
 
 
 def compare(first: list[np.ndarray], second: list[np.ndarray]) -> tuple[str, int, float, float]:
-    """Test two algorithms' merits, given for each instance: the columns of `TEST`.
+    """Test two algorithms' merits, given as an array for each instance. Returns a row of `TEST`.
 
-    The runs on one instance say nothing of another, so in a class the instances are what counts.
+    In a class, the sample is that of the instances: more runs on one say nothing about the next.
     """
     effects = np.array([rank_tests.a12(*both) for both in zip(first, second, strict=True)])
     if len(effects) == 1:
@@ -30,9 +29,10 @@ def compare(first: list[np.ndarray], second: list[np.ndarray]) -> tuple[str, int
 
 
 def judge(tests: pd.DataFrame) -> pd.DataFrame:
-    """For one family of tests: Holm's `p`, the `outcome`, and the runs or instances `needed`.
+    """Correct one family of tests by Holm's method, and give each its `p` and its `outcome`.
 
-    An outcome is 1, 0 or -1; or NaN if no data of this size could have been significant.
+    An outcome is 1, 0 or -1 for a win, a draw or a loss. It is NaN ("cannot tell") if no samples
+    of this size could have been significant, and `needed` is the size that could.
     """
     paired = tests.unit == "instances"
     p = holm(tests.p)
@@ -88,22 +88,22 @@ def by_instance(results: Results) -> pd.DataFrame:
 
 
 def significant_outcomes(tests: pd.DataFrame, algorithm: str, opponent: str) -> pd.Series:
-    """For each problem: 1, 0 or -1 for a significant win, a draw or a loss; NaN if untold."""
+    """For each problem: 1, 0 or -1 for a significant win, a draw or a loss; NaN if undecided."""
     pair = tests[(tests.algorithm == algorithm) & (tests.opponent == opponent)]
     return pair.set_index("problem").outcome_among_problems
 
 
-def shortage(tests: pd.DataFrame, family: str = "") -> str:
-    """What the tests that cannot tell would need, as in "5 runs or 7 instances"; "" if nothing."""
-    untold = tests[tests[f"outcome{family}"].isna()]
-    counts = untold.groupby("unit")[f"needed{family}"].max()
+def sizes_needed(tests: pd.DataFrame, family: str = "") -> str:
+    """What the tests that cannot tell would need, as in "5 runs or 7 instances", or else ""."""
+    undecided = tests[tests[f"outcome{family}"].isna()]
+    counts = undecided.groupby("unit")[f"needed{family}"].max()
     return " or ".join(f"{number} {unit}" for unit, number in counts[::-1].items())
 
 
 def scores(results: Results, tests: pd.DataFrame) -> pd.DataFrame:
     """Win-draw-lose of each ordered pair of algorithms: by the table's figures, and by the tests.
 
-    The problems on which the test `cannot_tell` are no part of the second score.
+    The second score leaves out the problems on which the test cannot tell, and counts them.
     """
     figures = measures.merit_grid(results)
     rows = [
@@ -116,34 +116,6 @@ def scores(results: Results, tests: pd.DataFrame) -> pd.DataFrame:
         for pair, own in tests.groupby(PAIR, sort=False)
     ]
     return pd.DataFrame(rows, columns=[*PAIR, "by_medians", "by_significance", "cannot_tell"])
-
-
-@dataclass(frozen=True)
-class Ranking:
-    """The comparison of algorithms over problems."""
-
-    mean_ranks: pd.Series  # best (lowest) first
-    tests: pd.DataFrame  # a sign test for each pair, with Holm's correction in `p_holm`
-    friedman_p: float  # NaN with fewer than three algorithms or two problems
-
-    def cliques(self) -> list[tuple[float, float]]:
-        """Spans of mean ranks, such that two algorithms that share none differ significantly."""
-        ranks, alike = self.mean_ranks, self.tests[self.tests.p_holm >= ALPHA]
-        ends = alike.opponent.map(ranks).groupby(alike.algorithm.map(ranks)).max()
-        return list(ends[ends > ends.cummax().shift(fill_value=0)].items())
-
-
-def ranking(merit: pd.DataFrame) -> Ranking:
-    """Compare the rows, two or more, of a grid of merits."""
-    ranks, rows = summary.mean_ranks(merit), []
-    for pair in combinations(ranks.index, 2):
-        outcomes = summary.outcomes(merit, *pair)
-        wins, losses = (outcomes > 0).sum(), (outcomes < 0).sum()
-        rows.append((*pair, wins, losses, rank_tests.sign_test(wins, losses)))
-    tests = pd.DataFrame(rows, columns=[*PAIR, "wins", "losses", "p"])
-    enough = merit.shape[0] >= 3 and merit.shape[1] >= 2
-    friedman_p = rank_tests.friedman(merit.rank().to_numpy()) if enough else np.nan
-    return Ranking(ranks, tests.assign(p_holm=holm(tests.p)), friedman_p)
 
 
 def changes(before: Results, after: Results, cells: list[tuple[str, str]]) -> pd.DataFrame:

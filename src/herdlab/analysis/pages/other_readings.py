@@ -1,4 +1,4 @@
-"""What the result depends on: our reading of the publications beside another."""
+"""The report's sections that set our reading of a publication beside another."""
 
 from typing import Any, NamedTuple
 
@@ -6,9 +6,18 @@ import pandas as pd
 
 from herdlab.analysis.notation import html, html_numbers
 from herdlab.analysis.pages import blocks, reproduction
-from herdlab.analysis.pages.blocks import Claim, Finding, Html, TableCell, conjoined, table, text
+from herdlab.analysis.pages.blocks import (
+    Claim,
+    Finding,
+    Html,
+    TableCell,
+    conjoined,
+    shown_number,
+    table,
+    text,
+)
 from herdlab.analysis.pages.report import Report
-from herdlab.analysis.pages.reproduction import shown, span
+from herdlab.analysis.pages.reproduction import span
 from herdlab.analysis.reproduction import readings
 from herdlab.analysis.reproduction.agreement import DIFFERS
 from herdlab.analysis.reproduction.published import OTHER_INSTANCE
@@ -16,10 +25,12 @@ from herdlab.analysis.reproduction.readings import CODING, MASKS, RECURSION, SWA
 
 
 class Words(NamedTuple):
+    """How the report speaks of one reading."""
+
     subject: str  # what the publication leaves open
-    anchor: str
+    anchor: str  # of its section
     columns: tuple[str, str]  # our reading, and the other
-    other: str  # the other in a sentence
+    other: str  # the other reading, as it follows "With" in a sentence
     all_further: str = ""  # what it means if every cell moves away from the published value
 
 
@@ -36,19 +47,19 @@ WORDS = {
         "Masks",
         ("In place", "Masked"),
         "the optimum moved by a mask",
-        "permuted HEA loses its successes",
+        "permuted HEA no longer gets the published results",
     ),
     CODING: Words(
         "the coding of numbers",
         "The-coding-of-numbers",
         ("Offset", "Two's complement"),
-        "the author's coding of numbers, its optimum barred",
+        "the author's coding of numbers, and its optimum excluded",
     ),
     SWARM: Words(
         "PSO's neighbourhood best",
         "The-neighbourhood-best",
         ("Fresh", "Stale"),
-        "the stale neighbourhood best of the course's lab code",
+        "the neighbourhood best as the course's lab code keeps it",
     ),
 }
 EFFECTS = {1: "nearer", -1: "further", 0: "no change"}
@@ -67,31 +78,32 @@ def effect(report: Report, reading: Reading) -> Html:
     further, nearer = cells[cells.effect == -1], cells[cells.effect == 1]
     if len(further) == len(cells) and WORDS[reading].all_further:
         return text("{} on {}", WORDS[reading].all_further, on(further))
-    told = []
+    parts = []
     if len(further):
-        told.append(text("results move away from the published ones on {}", on(further)))
+        parts.append(text("results move away from the published ones on {}", on(further)))
     if len(ended := nearer[nearer.miss_ends]):
         counts = len(ended), (cells.verdict == DIFFERS).sum(), "s" * (len(ended) == 1)
-        told.append(
+        parts.append(
             text("{} of the {} misses that we reran disappear{}, on {}", *counts, on(ended))
         )
     if len(rest := nearer[~nearer.miss_ends]):
-        told.append(text("results come nearer to the published ones on {}", on(rest)))
-    return conjoined(told) if told else Html("no cell that was tried changes significantly")
+        parts.append(text("results come nearer to the published ones on {}", on(rest)))
+    return conjoined(parts) if parts else Html("no cell that was tried changes significantly")
 
 
-def always_hit(report: Report) -> Html:
-    """A sentence on the algorithms whose every opening meets the optimum of two's complement."""
-    found = readings.openings(report.pages[CODING.experiment].results)
+def early_optimum(report: Report) -> Html:
+    """A sentence on the algorithms that find the optimum of two's complement in every run."""
+    found = readings.optimum_hits(report.pages[CODING.experiment].results)
     if (always := found[found.hit == found.runs]).empty:
         return Html()
     names = conjoined(map(html, always.algorithm))
-    return text(" Unbarred, {} meets it within {} evaluations.", names, always.latest.max())
+    sentence = " If it is not excluded, {} finds that optimum within {} evaluations."
+    return text(sentence, names, always.latest.max())
 
 
 def _hits(report: Report) -> Html:
-    """How soon herding meets the optimum of two's complement, where that is not barred."""
-    told = [
+    """A sentence on how soon each algorithm finds the optimum of two's complement."""
+    parts = [
         text(
             "{} in {} of {} runs{}",
             html(found.algorithm),
@@ -99,10 +111,10 @@ def _hits(report: Report) -> Html:
             found.runs,
             text(", at evaluation {}", span(found.earliest, found.latest)) * bool(found.hit),
         )
-        for found in readings.openings(report.pages[CODING.experiment].results).itertuples()
+        for found in readings.optimum_hits(report.pages[CODING.experiment].results).itertuples()
     ]
-    sentence = " Unbarred, that optimum is met in the opening by {}."
-    return text(sentence, Html(", and by ").join(told)) if told else Html()
+    sentence = " If it is not excluded, that optimum is found by {}."
+    return text(sentence, Html(", and by ").join(parts)) if parts else Html()
 
 
 def section(report: Report, reading: Reading) -> Claim:
@@ -131,10 +143,10 @@ def section(report: Report, reading: Reading) -> Claim:
         for results in (page.results, report.pages[reading.experiment].results)
     ]
     caption = text(
-        "The {} of {} runs under our reading and of {} under the other ({}), above its prediction "
-        "interval. ✗ the published value lies outside it; † another instance. The effect is "
-        "relative to the published value, and significant by a rank test at 5%, with Holm's "
-        "correction. {}",
+        "The {} of {} runs under our reading and of {} under the other ({}), each above its "
+        "prediction interval. ✗ the published value lies outside it; † we ran another instance. "
+        "The effect says whether the other reading moves the result nearer to the published value "
+        "or further from it, by a rank test at 5% with Holm's correction. {}",
         page.publication.statistic,
         *runs,
         Html(", ").join(
@@ -156,4 +168,4 @@ def _estimate(estimate: float, low: float, high: float, verdict: str) -> TableCe
         if verdict in (DIFFERS, OTHER_INSTANCE)
         else ""
     )
-    return TableCell(shown(estimate) + mark, below=span(low, high))
+    return TableCell(shown_number(estimate) + mark, below=span(low, high))
