@@ -46,7 +46,7 @@ def results(values, minimize=(), traces=None, name="made_up"):
                 start = value + abs(value) * (1 if problem in minimize else -1) / 2
                 default = [(1, start), (10, value)] if abs(value) < 1e300 else [(1, value)]
                 trace = (traces or {}).get((algorithm, problem, seed), default)
-                steps += [(*run, *step) for step in trace]
+                steps.append(np.array(trace, float))
                 rows.append((*run, value, 100, 9, f"{seed % 16:04b}"))
     runs = pd.DataFrame(rows, columns=[*RUN, "value", "evaluations", "generations", "solution"])
     return Results(
@@ -54,7 +54,7 @@ def results(values, minimize=(), traces=None, name="made_up"):
         "Made up",
         "",
         runs,
-        pd.DataFrame(steps, columns=[*RUN, "evaluation", "value"]).astype({"value": float}),
+        steps,
         runs[RUN].assign(seconds=0.01),
         algorithms={algorithm: entry() for algorithm, _ in values},
         problems=problems,
@@ -66,9 +66,10 @@ def timed_to_target(hits, budget=100):
     made = results({cell: np.isfinite(own) for cell, own in hits.items()})
     at = np.concatenate([np.ravel(own) for own in hits.values()])
     made.runs["evaluations"] = np.minimum(at, budget).astype(int)
-    starts = made.runs[RUN].assign(evaluation=1, value=0.0)
-    ends = made.runs[RUN].assign(evaluation=made.runs.evaluations, value=1.0)[np.isfinite(at)]
-    made.traces = pd.concat([starts, ends]).sort_index(kind="stable").reset_index(drop=True)
+    made.steps = [
+        np.array([(1, 0.0), (end, 1.0)] if np.isfinite(hit) else [(1, 0.0)])
+        for hit, end in zip(at, made.runs.evaluations, strict=True)
+    ]
     for problem in made.problems.values():
         for facts in [problem, *(problem["instances"] or {}).values()]:
             facts["target"] = 1.0

@@ -4,9 +4,8 @@ import json
 import sys
 
 import numpy as np
-import pandas as pd
 import pytest
-from analysis.made_up import AWKWARD, RUN, results, sweep_sizes
+from analysis.made_up import AWKWARD, results, sweep_sizes
 
 from herdlab.analysis.exports import iohprofiler
 from herdlab.analysis.performance import measures
@@ -31,7 +30,6 @@ def random_searches(suite, number, folder):
     labels = list(map(str, SIZES))
     made = results({("A", n): np.ones((3, 3)) for n in labels}, labels * (sign < 0))
     logger = ioh.logger.Analyzer(root=str(folder), folder_name=suite, algorithm_name="A")
-    steps = []
     for row, run in made.runs.iterrows():
         n, instance = int(run.problem), INSTANCES[int(run.instance)]
         problem = ioh.get_problem(number, instance, n, getattr(ioh.ProblemClass, suite.upper()))
@@ -41,7 +39,7 @@ def random_searches(suite, number, folder):
         )
         best = sign * np.maximum.accumulate([sign * problem(x) for x in points])
         changes = np.flatnonzero(np.diff(best, prepend=np.nan))
-        steps += [(*run[RUN], at + 1, best[at]) for at in changes]
+        made.steps[row] = np.c_[changes + 1, best[changes]]
         x = points[changes[-1]].tolist()
         made.runs.loc[row, ["value", "solution"]] = (
             best[-1],
@@ -54,7 +52,6 @@ def random_searches(suite, number, folder):
         problem.reset()
         problem.detach_logger()
     logger.close()
-    made.traces = pd.DataFrame(steps, columns=made.traces.columns)
     return made
 
 

@@ -55,7 +55,7 @@ def test_only_cells_that_differ_in_the_reading_alone_are_compared():
 def test_the_runs_that_find_an_optimum_that_is_not_barred_are_counted():
     values = {(a, p): [0, 0] if a == "A" else [0, 3] for a in "AB" for p in ("plain", "offset")}
     made = results(values, minimize=["plain"], traces={("A", "plain", 0): [(1, 9), (3, 0)]})
-    made.traces = made.traces.drop_duplicates(["algorithm", "problem", "seed", "value"])
+    made.steps = [steps[: 1 if steps[0, 1] == 0 else None] for steps in made.steps]
     made.problems["plain"] |= {"parameters": {"coding": "twos_complement"}, "optimum": 0}
     found = readings.optimum_hits(made).set_index("algorithm")[
         ["runs", "hit", "earliest", "latest"]

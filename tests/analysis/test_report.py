@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import subprocess
-import sys
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -37,15 +35,8 @@ EXPERIMENTS = {
 }
 
 
-def snakemake(project, *arguments):
-    command = [sys.executable, "-m", "snakemake", *arguments, "--cores=2"]
-    done = subprocess.run(command, cwd=project, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stderr
-    return done.stdout + done.stderr
-
-
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
+def project(tmp_path_factory, snakemake):
     """The default target, then one more experiment."""
     project = tmp_path_factory.mktemp("report") / "mes expériences"
     scaffold.init(project)
@@ -96,14 +87,14 @@ def test_the_pages_in_a_browser(project):
     assert {urlsplit(url).scheme for url in requests} <= {"file", "data"}
 
 
-def test_snakemakes_own_report_has_captions(project):
+def test_snakemakes_own_report_has_captions(project, snakemake):
     snakemake(project, "--report", "report.html")
     html = (project / "report.html").read_text(encoding="utf-8")
     assert "The final value of every run" in html
     assert "algorithms in rows" in html
 
 
-def test_editing_a_notebook_rebuilds_only_its_page(project):
+def test_editing_a_notebook_rebuilds_only_its_page(project, snakemake):
     assert "Nothing to be done" in snakemake(project, "--dry-run")
     notebook = project / "notebooks/table1.ipynb"
     original = notebook.read_bytes()
@@ -115,7 +106,7 @@ def test_editing_a_notebook_rebuilds_only_its_page(project):
     assert not any(rule in planned for rule in ("run_block", "export_tables"))
 
 
-def test_a_page_that_falls_out_of_date_says_so_and_leaves_the_report(project):
+def test_a_page_that_falls_out_of_date_says_so_and_leaves_the_report(project, snakemake):
     def shown(name):
         return (project / "results" / name / "index.html").read_text(encoding="utf-8")
 
@@ -141,7 +132,7 @@ def test_a_page_that_falls_out_of_date_says_so_and_leaves_the_report(project):
     assert summary in shown("report") and "Out of date" not in shown("mine (new)")
 
 
-def test_a_requested_experiment_enters_the_report_only_while_it_is_current(project):
+def test_a_requested_experiment_enters_the_report_only_while_it_is_current(project, snakemake):
     def report():
         return (project / "results/report/index.html").read_text(encoding="utf-8")
 

@@ -2,8 +2,6 @@
 
 import json
 import re
-import subprocess
-import sys
 
 import pytest
 from analysis.made_up import ROOT
@@ -17,12 +15,10 @@ STUDIES = "classes", "scaling"
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
+def project(tmp_path_factory, snakemake):
     project = tmp_path_factory.mktemp("studies")
     scaffold.init(project)
-    command = [sys.executable, "-m", "snakemake", "--cores=2", "all", *STUDIES]
-    done = subprocess.run(command, cwd=project, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stderr
+    snakemake(project, "all", *STUDIES)
     return project
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from herdlab.analysis.performance import summary
 from herdlab.analysis.performance.scales import scales
 from herdlab.analysis.performance.summary import CELL, quartiles, sense
-from herdlab.experiments.storage.results import RUN, Results
+from herdlab.experiments.storage.results import Results
 
 TARGET_QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9)
 CURVE_POINTS = 120
@@ -33,26 +33,12 @@ class Trace(NamedTuple):
 
 def traces(results: Results) -> Iterator[tuple[tuple[str, str], list[Trace]]]:
     """Each (algorithm, problem) with the traces of its runs."""
-    rows = _rows_by_run(results.traces)
-    evaluations = results.traces.evaluation.to_numpy()
-    values = summary.saturated(results.traces.value)
     cells: dict[tuple[str, str], list[Trace]] = {}
     for run in summary.finals(results).itertuples():
-        at = rows[run.algorithm, run.problem, run.instance, run.seed]
-        cell = cells.setdefault((run.algorithm, run.problem), [])
-        cell.append(Trace(run, evaluations[at], values[at]))
+        evaluations, values = results.steps[run.Index].T
+        trace = Trace(run, evaluations.astype(np.int64), summary.saturated(values))
+        cells.setdefault((run.algorithm, run.problem), []).append(trace)
     return iter(cells.items())
-
-
-def _rows_by_run(steps: pd.DataFrame) -> dict[tuple[Any, ...], slice]:
-    """A run's rows are adjacent. Grouping millions of them by label would take far more memory."""
-    starts_run = np.arange(len(steps)) == 0
-    for name in RUN:
-        labels = steps[name].array
-        starts_run[1:] |= np.asarray(labels[1:] != labels[:-1])
-    starts = np.flatnonzero(starts_run)
-    runs = steps[RUN].take(starts).itertuples(index=False, name=None)
-    return dict(zip(runs, map(slice, starts, [*starts[1:], None]), strict=True))
 
 
 def checkpoints(last: int, first: int = 1) -> np.ndarray:

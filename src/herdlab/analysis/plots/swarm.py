@@ -1,6 +1,7 @@
 """A swarm on a landscape of two variables."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
@@ -9,6 +10,9 @@ from matplotlib.figure import Figure
 import herdlab
 from herdlab.analysis.plots import style
 from herdlab.experiments.storage.results import Results
+
+if TYPE_CHECKING:
+    from herdlab.core.objective import Objective
 
 RESOLUTION, SNAPSHOTS = 160, 4
 SHADES = LinearSegmentedColormap.from_list("landscape", ["#ffffff", "#66727f"])
@@ -32,10 +36,19 @@ def first_recorded(results: Results) -> SwarmPaths | None:
         if "positions" in record and entry["n"] == 2 and not entry["instances"]:
             function = herdlab.problem(entry["name"], **entry["parameters"])
             box = np.min(function.bounds), np.max(function.bounds)
-            axis = np.linspace(*box, RESOLUTION)
-            heights = np.array([[function(np.array([x, y])) for x in axis] for y in axis])
+            heights = _heights(function, np.linspace(*box, RESOLUTION))
             return SwarmPaths(label, record["generation"], record["positions"], box, heights)
     return None
+
+
+def _heights(function: "Objective", axis: np.ndarray) -> np.ndarray:
+    # Calling `function` would check each point, which takes far longer than evaluating it.
+    handle, point = function.new_handle(), function.new_point()
+    heights = np.empty((len(axis), len(axis)))
+    for row, column in np.ndindex(heights.shape):
+        point[:] = axis[column], axis[row]
+        heights[row, column] = handle.evaluate(point)
+    return heights
 
 
 def snapshots(paths: SwarmPaths) -> Figure:

@@ -36,7 +36,7 @@ class Publication:
     scores: dict[str, list[str]] = field(default_factory=dict)
     """The opponents against which the publication gives an algorithm's win-draw-lose score."""
     printed: dict[tuple[str, str], dict[str, str]] = field(default_factory=dict)
-    """By (row, problem): the `value` and, for means, the `sd`. As text, they keep their rounding."""
+    """By (row, problem): `value` and, for means, `sd`. As text, they keep their rounding."""
 
     def with_settings(self, changes: dict[str, Any]) -> "Publication":
         """The same table, supposed to have been measured with some settings changed."""

@@ -3,6 +3,7 @@
 import io
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +29,8 @@ class Results:
     runs: pd.DataFrame
     """algorithm, problem, instance ("" outside a class), seed, value, evaluations, generations,
     solution"""
-    traces: pd.DataFrame
-    """algorithm, problem, instance, seed, evaluation, value"""
+    steps: list[np.ndarray]
+    """For each run, a row (evaluation, value) for each change of its value."""
     timings: pd.DataFrame
     """algorithm, problem, instance, seed, seconds (of CPU, without compilation)"""
     records: dict[tuple[Any, ...], dict[str, np.ndarray]] = field(default_factory=dict)
@@ -37,6 +38,17 @@ class Results:
     algorithms: dict[str, dict[str, Any]] = field(default_factory=dict)
     problems: dict[str, dict[str, Any]] = field(default_factory=dict)
     provenance: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def traces(self) -> pd.DataFrame:
+        """All `steps` in one table: algorithm, problem, instance, seed, evaluation, value.
+
+        It is made on demand, because the labels take several times the memory of the numbers.
+        """
+        rows = np.repeat(np.arange(len(self.steps)), list(map(len, self.steps)))
+        evaluations, values = np.concatenate(self.steps).T
+        labels = self.timings[RUN].take(rows).reset_index(drop=True)
+        return labels.assign(evaluation=evaluations.astype(np.int64), value=values)
 
 
 def load(folder: str | Path) -> Results:
@@ -50,12 +62,10 @@ def load(folder: str | Path) -> Results:
     if provenance["format"] == 1:
         _migrate_from_format_1(provenance)
     runs = _table(_verified(folder / RUNS, provenance["runs_sha256"]), provenance)
-    trace = details["trace"]
-    traces = runs[RUN].take(np.repeat(runs.index, details["trace_length"])).reset_index(drop=True)
     return Results(
         **{key: provenance[key] for key in _DESCRIPTION},
         runs=runs,
-        traces=traces.assign(evaluation=trace[:, 0].astype(np.int64), value=trace[:, 1]),
+        steps=np.split(details["trace"], np.cumsum(details["trace_length"][:-1])),
         timings=runs[RUN].assign(seconds=details["seconds"]),
         records=_records(runs, details),
         provenance=provenance,
