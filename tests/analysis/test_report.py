@@ -4,6 +4,7 @@ import json
 import shutil
 from urllib.parse import unquote, urlsplit
 
+import nbformat
 import pytest
 from analysis.made_up import ROOT
 
@@ -33,6 +34,17 @@ EXPERIMENTS = {
          algorithms: {<b> 50%: {name: pbil, sweep: {population: [2, 4]}}}}
     """,
 }
+# As the manual of version 0.1.0 has it, whose parameter was not yet called `publications`.
+RELEASED_NOTEBOOK = [
+    'folder = "../results/table1"\nsources = "../config/published"',
+    "from herdlab.analysis.pages import experiment\n"
+    "from herdlab.analysis.pages.page import Page\n"
+    "page = Page(folder, sources)",
+    "from herdlab.analysis.plots import style\n"
+    "figure, (ax,) = style.panels(1)\n"
+    "ax.hist(page.results.runs.value)\n"
+    'page.figure("values", figure, "All final values.")',
+]
 
 
 @pytest.fixture(scope="module")
@@ -47,9 +59,17 @@ def project(tmp_path_factory, snakemake):
         file.unlink()
     for name, text in EXPERIMENTS.items():
         (folder / f"{name}.yaml").write_text(text.strip(), encoding="utf-8")
+    cells = [nbformat.v4.new_code_cell(code) for code in RELEASED_NOTEBOOK]
+    cells[0].metadata["tags"] = ["parameters"]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), project / "notebooks/mine (new).ipynb")
     snakemake(project)
     snakemake(project, "mine (new)")
     return project
+
+
+def test_a_notebook_that_follows_the_released_manual_adds_to_its_page(project):
+    page = (project / "results/mine (new)/index.html").read_text(encoding="utf-8")
+    assert page.index("figures/values.png") < page.index("figures/convergence.png")
 
 
 def test_shrunken_experiments_are_not_compared(project):
