@@ -57,12 +57,13 @@ def both_problems(entry: dict[str, Any], n: int, ffgen: Path) -> tuple[Any, list
     return herdlab.problem(name, **parameters), flags
 
 
-def compare(hnco: Path, n: int) -> float:
+def compare(hnco: Path, n: int, algorithms: list[str]) -> float:
     """Print the ratios, and return the time that HNCO would take for all the runs."""
     problems = [both_problems(e, n, hnco.with_name("ffgen")) for e in TABLE["problems"].values()]
     header(f"n = {n}", [*TABLE["problems"], "Geometric mean", "herdlab, ns"])
     whole = 0.0
-    for label, (options, entries) in ALGORITHMS.items():
+    for label in algorithms:
+        options, entries = ALGORITHMS[label]
         shorter = min(100 / n, 1) ** 2 if label.startswith("HEA") else 1
         budget = int(TABLE["budget"] * shorter)
         ratios, costs = [], []
@@ -108,6 +109,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hnco", type=Path, help="the hnco program, optimised for this machine")
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 333, 1000])
+    parser.add_argument("--algorithms", nargs="+", choices=ALGORITHMS, default=list(ALGORITHMS))
     parser.add_argument("--whole", action="store_true", help="time the whole workflow too")
     options = parser.parse_args()
     if options.hnco is None:
@@ -116,7 +118,7 @@ def main() -> None:
     hnco = options.hnco.resolve()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for n in options.sizes:
-            theirs = compare(hnco, n)
+            theirs = compare(hnco, n, options.algorithms)
             if n == 100 and options.whole:
                 whole_table(theirs)
 

@@ -8,6 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import herdlab
+from herdlab.algorithms.parts.herding import Herd
+from herdlab.algorithms.parts.population import Population
+from herdlab.algorithms.parts.variant import Variant
 from herdlab.analysis.reproduction import plain_herding
 from herdlab.core.random import Random, new_pool
 
@@ -75,11 +78,16 @@ def test_the_reports_listing_gives_the_kernels_samples(herding, permute):
     assert np.array_equal(list(listed), others)
 
 
-@every_variant
-@pytest.mark.parametrize(("selection", "decay"), [(1, None), (3, 20)])
-@pytest.mark.parametrize("n", [21, 133])  # only large matrices learn lazily
-def test_hea_herds_towards_its_moving_target(herding, permute, selection, decay, n):
-    size, rate = 7, 0.02
+# Kernels are compiled apart for n = 100 and for several winners. Passes over the matrices come in
+# pairs, so odd and even populations take different paths.
+@pytest.mark.parametrize(
+    ("herding", "permute", "n", "size", "selection", "decay"),
+    [(*variant, 21, 7, 1, None) for variant in VARIANTS]
+    + [(*variant, 133, 6, 1, 20) for variant in VARIANTS]
+    + [("max", True, 21, 6, 3, 20), ("min", True, 133, 7, 3, None), ("spin", False, 100, 7, 3, 20)],
+)
+def test_hea_herds_towards_its_moving_target(herding, permute, n, size, selection, decay):
+    rate = 0.02
     spy = twins.Spy(lambda x: float(x[:5].sum()))  # with many ties
     result = herdlab.optimize(
         herdlab.problem(spy, n=n, maximize=True, noisy=False),
@@ -106,6 +114,33 @@ def test_hea_herds_towards_its_moving_target(herding, permute, selection, decay,
         discrepancy = np.linalg.norm(np.triu(mu - total / (k * size)))
         assert result.records["discrepancy"][k - 1] == pytest.approx(discrepancy, rel=1e-3)
     assert checked > 0.9 * 40 * size * n
+
+
+@every_variant
+@pytest.mark.parametrize(("n", "size"), [(100, 10), (21, 5), (133, 1)])
+def test_deferred_updates_round_as_immediate_ones_do(herding, permute, n, size):
+    """The twin updates its float32 matrices after each sample and each generation."""
+    rate, variant = 0.0137, Variant(herding=herding, permute=permute)
+    evaluator = herdlab.Evaluator(herdlab.problem("onemax", n=n), seed=0)
+    herd, population = Herd(n, variant, Random(0, "search")), Population(evaluator, size)
+    mu = np.float32(np.zeros((n, n)) if herding == "spin" else np.eye(n) / 4 + 0.25)
+    excess, off_diagonal = np.float32(variant.offset) - mu, ~np.eye(n, dtype=bool)
+    for generation in range(1, 31):
+        herd.sample_rows(population.points)
+        *earlier, last = (np.float32(features(x, herding)) for x in population.positions())
+        for phi in earlier:
+            excess = excess - mu + phi
+        kept = np.s_[:n, herd.lead : herd.lead + n]
+        in_use = off_diagonal if permute else np.triu(off_diagonal)
+        # Only the last sample's update and, after a pair of passes, one more Φ(x) are pending.
+        older = np.outer(*[herd.older[kept[1]]] * 2)
+        assert np.array_equal(herd.target[kept][in_use], mu[in_use])
+        assert np.array_equal((herd.excess[kept] + older)[in_use], excess[in_use])
+        pull = generation * size * rate
+        herd.learn(population, rate, pull)  # unranked, so the winner is the first point
+        error = (earlier[0] if earlier else last) - mu
+        mu += np.float32(rate) * error
+        excess = excess - np.float32(pull) * error - mu + last
 
 
 @every_variant

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from herdlab.core import simd
-from herdlab.core.arrays import aligned, copy, in_registers, zeros
+from herdlab.core.arrays import aligned, copy, zeros
 from herdlab.core.kernel import kernel
 from herdlab.core.simd import convert, load, store
 
@@ -127,4 +127,4 @@ def test_what_would_be_misread_does_not_compile(function, array):
 def test_arrays_start_a_cache_line_and_may_be_read_past_their_end():
     array = aligned([1, 2, 3], np.float64)
     assert array.ctypes.data % 64 == zeros((3, 5), np.uint8).ctypes.data % 64 == 0
-    assert kernel(lambda a: simd.total(load(a, 2, 64)) + in_registers(a, 2)[1])(array) == 5
+    assert kernel(lambda a: simd.total(load(a, 2, 64)) + simd.element(a, 1))(array) == 5

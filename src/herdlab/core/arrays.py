@@ -5,7 +5,6 @@ import math
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import TypingError, types
 from numba.core import cgutils
 
@@ -82,23 +81,3 @@ def flat_bytes(_: Any, array: Any) -> Any:
     if kind != [types.uint8, "C", True]:
         raise TypingError(f"expected a writable, C-ordered array of uint8, not {array}")
     return result(array), write
-
-
-@intrinsic(prefer_literal=True)
-def in_registers(_: Any, array: Any, length: Any) -> Any:
-    """A copy of the first `length` elements, or for a length of 0 the array itself.
-
-    The copy stays in registers if it is only ever indexed by constants, as in an unrolled loop.
-    """
-
-    def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        view = context.make_array(array)(context, builder, values[0])
-        if count := length.literal_value:
-            local = cgutils.alloca_once(builder, ir.ArrayType(view.data.type.pointee, count))
-            local = builder.bitcast(local, view.data.type)
-            cgutils.raw_memcpy(builder, local, view.data, cgutils.intp_t(count), view.itemsize)
-            view.data = local
-        view.meminfo = view.meminfo.type(None)  # the result owns no reference
-        return view._getvalue()
-
-    return array(array, length), write

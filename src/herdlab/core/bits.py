@@ -1,4 +1,4 @@
-"""Bit strings, which are one byte a bit, read 64 at a time."""
+"""Quick operations on bit strings, which hold each bit in a byte and are followed by zeros."""
 
 import numpy as np
 
@@ -28,6 +28,7 @@ def spelled(word: int, length: int) -> int:
 
 @kernel(allocates=False)
 def big_endian(x: np.ndarray, start: int, length: int) -> int:
+    """The number that `length` bits from `start` on spell, with the most significant first."""
     return spelled(word_at(x, start), length)
 
 

@@ -11,20 +11,32 @@ import numpy as np
 
 from herdlab.core.arrays import aligned, copy, flat_bytes, padded, zeros
 from herdlab.core.kernel import kernel
-from herdlab.core.simd import convert, element, high_product, load, reinterpret, store, unpack
+from herdlab.core.simd import (
+    REGISTER_BYTES,
+    convert,
+    element,
+    high_product,
+    load,
+    reinterpret,
+    store,
+    unpack,
+)
 from herdlab.core.struct import Struct
 from herdlab.core.trigonometry import sin
 
 LANES = 32
+GROUP = REGISTER_BYTES // 2  # lanes that are stepped together; more would not fit the registers
 BUFFER = 4 * LANES
-GRID = 2.0**-20
+GRID = 2.0**-20  # `normals` returns multiples of this
 
 
 class Random(Struct):
+    """A stream of random numbers, for kernels and for Python."""
+
     state: np.ndarray
-    buffer: np.ndarray
-    left: int
-    spare: np.ndarray
+    buffer: np.ndarray  # words drawn in advance, for one draw at a time
+    left: int  # of those words
+    spare: np.ndarray  # room for the last bits of `bits`, which may not fill a whole vector
 
     _copyable = True
 
@@ -42,18 +54,21 @@ class Random(Struct):
         """Overwrite an array made by `new_pool` with random bits."""
         if pool.size * pool.itemsize % (8 * LANES):
             raise ValueError("fill(pool) needs a whole array of new_pool")
-        a, b = load(self.state, 0, LANES), load(self.state, LANES, LANES)
-        for start in range(0, pool.size, 8 * LANES // pool.itemsize):
-            both = a + b
-            store(pool, start, reinterpret((both << 17 | both >> 47) + a, pool.dtype))
-            b ^= a
-            a = (a << 49 | a >> 15) ^ b ^ (b << 21)
-            b = b << 28 | b >> 36
-        store(self.state, 0, a)
-        store(self.state, LANES, b)
+        per_word = 8 // pool.itemsize
+        for lane in range(0, LANES, GROUP):
+            a, b = load(self.state, lane, GROUP), load(self.state, LANES + lane, GROUP)
+            for start in range(lane * per_word, pool.size, LANES * per_word):
+                both = a + b
+                store(pool, start, reinterpret((both << 17 | both >> 47) + a, pool.dtype))
+                b ^= a
+                a = (a << 49 | a >> 15) ^ b ^ (b << 21)
+                b = b << 28 | b >> 36
+            store(self.state, lane, a)
+            store(self.state, LANES + lane, b)
 
     @kernel(allocates=False)
     def word(self) -> np.uint64:
+        """64 random bits."""
         if self.left == 0:
             self.fill(self.buffer)
             self.left = BUFFER
@@ -80,7 +95,7 @@ class Random(Struct):
 
     @kernel(allocates=False)
     def skip(self, gap: float) -> int:
-        """The number of failures before a success, for a `mean_gap`."""
+        """The number of failures before the next success. `gap` comes from `mean_gap`."""
         failures = -math.log(1.0 - self.uniform()) * gap
         return int(failures) if failures < 2.0**40 else 2**40
 

@@ -1,17 +1,17 @@
 """Short vectors for kernels.
 
-A vector has a fixed number of lanes on every CPU: LLVM splits it into the registers that there
-are. Nothing is reassociated, so results are the same bits everywhere. Vectors take the usual
-operators, with a scalar on either side. The indices of loads and stores are unchecked (see
-`arrays.zeros`), so this module is for herdlab's own kernels.
+A vector may have any number of lanes: LLVM splits it into the registers that the CPU has. Nothing
+is reassociated, so results are the same bits everywhere. Vectors take the usual operators, with a
+scalar on either side. The indices of loads and stores are not checked (see `arrays.zeros` for the
+padding that they rely on), so this module is for herdlab's own kernels.
 """
 
 import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
-from numba import TypingError, types
+from llvmlite import binding, ir
+from numba import TypingError, config, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
@@ -20,7 +20,22 @@ from herdlab.core.kernel import intrinsic
 INDEX = ir.IntType(32)
 
 
+def _has_avx512() -> bool:
+    if (features := getattr(config, "CPU_FEATURES", None)) is None:  # NUMBA_CPU_FEATURES is unset
+        try:
+            features = binding.get_host_cpu_features().flatten()
+        except RuntimeError:  # LLVM cannot tell on every system
+            return False
+    return "+avx512f" in features
+
+
+# A kernel may size its vectors by this only where their lanes never mix, as they would in a sum.
+REGISTER_BYTES = 64 if _has_avx512() else 32
+
+
 class Vector(types.Type):
+    """The numba type of `lanes` numbers of one `dtype`."""
+
     cacheable = True  # its name identifies it, so kernels that take one can be cached
 
     def __init__(self, dtype: Any, lanes: int) -> None:
@@ -43,7 +58,7 @@ class _Emitter:
         self.types, self.result = signature.args, signature.return_type
         self.llvm_result = context.get_value_type(self.result)
 
-    def pick(self, vector: Any, lanes: list[int]) -> Any:
+    def shuffled(self, vector: Any, lanes: list[int]) -> Any:
         mask = ir.Constant(ir.VectorType(INDEX, len(lanes)), lanes)
         return self.builder.shuffle_vector(vector, vector, mask)
 
@@ -54,7 +69,7 @@ class _Emitter:
             return value
         scalar = self.context.cast(self.builder, value, given, kind.dtype)
         empty = ir.Constant(self.context.get_value_type(kind), ir.Undefined)
-        return self.pick(self.builder.insert_element(empty, scalar, INDEX(0)), [0] * kind.lanes)
+        return self.shuffled(self.builder.insert_element(empty, scalar, INDEX(0)), [0] * kind.lanes)
 
     def pointer(self, pointee: Any) -> Any:
         """The place that the first two arguments name: an array, and a flat index into it."""
@@ -68,6 +83,7 @@ class _Emitter:
         return self.builder.load(self.pointer(self.llvm_result), align=1)
 
     def llvm(self, name: str, *values: Any) -> Any:
+        """Call one of LLVM's intrinsic functions, whose arguments and result share a type."""
         kind = values[0].type
         element = kind.element if isinstance(kind, ir.VectorType) else kind
         suffix = (f"v{kind.count}" if element is not kind else "") + element.intrinsic_name
@@ -128,12 +144,14 @@ def splat(_: Any, value: Any, lanes: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def lane_numbers(_: Any, lanes: Any) -> Any:
+    """The vector 0, 1, 2, …"""
     count = lanes.literal_value
     return _emit(Vector(types.int64, count)(lanes), lambda e: e.llvm_result(list(range(count))))
 
 
 @intrinsic
 def where(_: Any, mask: Any, chosen: Any, other: Any) -> Any:
+    """`chosen` in the lanes where `mask` holds, and `other` elsewhere."""
     kind = _shared(chosen, other) or Vector(chosen, mask.lanes)
     return _emit(
         kind(mask, chosen, other),
@@ -238,6 +256,8 @@ def leading_zeros(_: Any, word: Any) -> Any:
 
 
 def _reduction(on_floats: str, on_integers: str) -> Any:
+    """A function that combines a vector's lanes by one of these two LLVM instructions."""
+
     @intrinsic
     def reduce(_: Any, vector: Any) -> Any:
         def write(e: _Emitter) -> Any:
@@ -246,7 +266,7 @@ def _reduction(on_floats: str, on_integers: str) -> Any:
             value, half = e.values[0], vector.lanes
             while half := half // 2:  # the upper half onto the lower: one order on every CPU
                 lanes = list(range(2 * half))
-                value = combine(e.pick(value, lanes[:half]), e.pick(value, lanes[half:]))
+                value = combine(e.shuffled(value, lanes[:half]), e.shuffled(value, lanes[half:]))
             return e.builder.extract_element(value, INDEX(0))
 
         if vector.lanes.bit_count() == 1:  # halving would drop lanes otherwise
@@ -260,6 +280,7 @@ product = _reduction("fmul", "mul")
 
 
 def _operator(function: Any, on_floats: str, on_unsigned: str, on_signed: str) -> None:
+    """Define an operator on vectors by LLVM instructions, or by the symbol of a comparison."""
     comparison = not (on_floats or on_signed).isidentifier()
 
     @type_callable(function)

@@ -1,7 +1,8 @@
 """Trigonometry on a float or a vector, in plain arithmetic.
 
-Unlike the C library's, they vectorise and give the same bits on every machine. The absolute
-error is below 1e-15 for arguments up to 1e6, and grows with the argument's own rounding beyond.
+Unlike the C library's, these functions vectorise and give the same bits on every machine. The
+absolute error is below 1e-15 for arguments up to 1e6. Beyond, it grows with the argument's own
+rounding.
 """
 
 import math
@@ -31,6 +32,7 @@ S17 = 2.731365867494017e-15
 
 @kernel(allocates=False)
 def sin(x: Any) -> Any:
+    """sin x = ±sin r, where r is x less the nearest multiple of π."""
     rounded = x * (1 / math.pi) + ROUNDER
     half_turns = rounded - ROUNDER
     r = x - half_turns * PI_HEAD - half_turns * PI_TAIL

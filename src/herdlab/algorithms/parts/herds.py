@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from herdlab.algorithms.parts.features import FEATURE_BYTES, Features, Sets, index_sets, table
-from herdlab.algorithms.parts.herding import Herd, herding_cost
+from herdlab.algorithms.parts.herding import BITS_AT_ONCE, Herd, herding_cost
 from herdlab.algorithms.parts.learned_pairs import LearningHerd
 from herdlab.algorithms.parts.sparse_herding import SparseHerd
 from herdlab.algorithms.parts.variant import Variant
-from herdlab.algorithms.parts.weights import LANES
 from herdlab.core.arrays import padded, zeros
 from herdlab.core.evaluator import Evaluator
 from herdlab.core.limits import check_size
@@ -90,7 +89,7 @@ def herd(
         work = 16 * (n + state.links.size)
     state.aim(first, second)
     check_size("the samples", 8 * count * n)
-    points = zeros((count, padded(n, LANES)), np.uint8)
+    points = zeros((count, padded(n, BITS_AT_ONCE)), np.uint8)
     step = 2**27 // work + 1  # a fraction of a second, so that Ctrl-C gets through
     for start in range(0, count, step):
         state.sample_rows(points[start : start + step])

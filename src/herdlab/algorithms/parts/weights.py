@@ -1,7 +1,11 @@
-"""Herding's two matrices, the target μ and the weights Δ, which are brought up to date lazily.
+"""Herding's two matrices, the target μ and the weights Δ, and their deferred updates.
 
-A sample adds μ − Φ(x) to Δ, and learning moves both. Each would cost a pass over the matrices, so
-each can be left pending until the next sample, which reads every entry anyway.
+Each sample x adds μ − Φ(x) to Δ, and learning moves both matrices. Reading and writing them takes
+most of herding's time, so these updates wait for the pass that a later sample makes anyway.
+
+Passes come in pairs. The first writes Δ back with the next sample's μ added in advance, so that the
+second neither reads μ nor writes anything. Each entry still undergoes the same operations in the
+same order, and so is rounded exactly as if it had been updated at once.
 """
 
 from typing import Any, NamedTuple
@@ -9,43 +13,51 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from herdlab.core.kernel import kernel
-from herdlab.core.simd import element, exact_muladd, load_like, splat, store
+from herdlab.core.simd import REGISTER_BYTES, element, exact_muladd, load, load_like, store
 from herdlab.core.struct import Constant, Struct
 
-LANES = 16
+LANES = REGISTER_BYTES // 4  # lanes never mix here, so their number cannot change a result
 
 
-class Lesson(NamedTuple):
-    """Learning moves μ by rate·(μ* − μ) and Δ by pull·(μ* − μ), μ* being the winners' moments."""
+class Pass(NamedTuple):
+    """What one pass does to the matrices.
 
-    pending: bool
+    Learning moves μ by rate·(μ* − μ) and Δ by pull·(μ* − μ), where μ* is the winners' moments.
+    """
+
+    writes: bool  # false for the second pass of a pair
+    learns: bool
+    advance: Any  # 1 for the first pass of a pair, else 0
     rate: Any
     pull: Any
 
 
 class Variable(NamedTuple):
+    """A variable, or a vector of consecutive ones, with its values in the pending updates."""
+
     row: int  # as a flat index
     column: int
-    previous: Any  # its value in the previous sample
-    winning: Any  # and in the first winner
+    older: Any
+    newer: Any
+    winning: Any  # in the first winner
 
 
 class Weights(Struct):
     """A matrix has a row for each variable, padded to whole blocks.
 
-    One more variable, `rows`, is always 1, so that its row holds the first moments.
+    One more variable, numbered `rows`, is always 1, so that its row holds the first moments.
     """
 
     rows: int
-    known_width: Constant  # or 0; short rows are worth compiling for
+    known_width: Constant  # the length of a row if the kernels are compiled for it, else 0
     lead: Constant  # the columns of padding before the first variable's
-    target: np.ndarray
-    excess: np.ndarray  # offset − Δ, whose sign bit then decides ties too
-    previous: np.ndarray
+    target: np.ndarray  # μ
+    excess: np.ndarray  # offset − Δ, so that the sign bit of a field also settles ties
+    older: np.ndarray  # the sample whose μ is in `excess`, but not its Φ(x); zeros if none is
+    newer: np.ndarray  # the sample after it, of which neither is
     winners: np.ndarray
     one_winner: Constant
-    learning: bool  # is pending
-    rate: float
+    rate: float  # of the pending learning, like `pull`; both are 0 if there is none
     pull: float
 
     @kernel(allocates=False)
@@ -53,51 +65,53 @@ class Weights(Struct):
         return self.known_width or self.target.shape[1]
 
     @kernel(allocates=False)
-    def lesson(self, pending: bool) -> Lesson:
-        return Lesson(pending, np.float32(self.rate), np.float32(self.pull))
+    def plan(self, writes: bool, learns: bool, advance: bool) -> Pass:
+        rate, pull = np.float32(self.rate), np.float32(self.pull)
+        return Pass(writes, learns, np.float32(advance), rate, pull)
 
     @kernel(allocates=False)
     def variable(self, i: int) -> Variable:
         j = self.lead + i
-        return Variable(i * self.width(), j, element(self.previous, j), element(self.winners, j))
+        older, newer = element(self.older, j), element(self.newer, j)
+        return Variable(i * self.width(), j, older, newer, element(self.winners, j))
 
     @kernel(allocates=False)
-    def learned(self, a: Variable, j: int, x: Any, lesson: Lesson) -> tuple[Any, Any]:
-        """`target` and `excess` after any learning: in a's row, from j on, as many as x has."""
-        at, winners = a.row + j, self.winners
-        target, excess = load_like(self.target, at, x), load_like(self.excess, at, x)
-        if not lesson.pending:
+    def columns(self, j: int) -> Variable:
+        """The vector of variables from column j on."""
+        older, newer = load(self.older, j, LANES), load(self.newer, j, LANES)
+        return Variable(0, j, older, newer, load(self.winners, j, LANES))
+
+    @kernel(allocates=False)
+    def learned(self, a: Variable, b: Variable, plan: Pass) -> tuple[Any, Any]:
+        """The pair's `target` and `excess`, after the older sample and any learning."""
+        at, winners = a.row + b.column, self.winners
+        target = load_like(self.target, at, b.older)
+        excess = exact_muladd(a.older, b.older, load_like(self.excess, at, b.older))
+        if not plan.learns:
             return target, excess
-        count = 1 if self.one_winner else len(winners)
-        moments = a.winning * load_like(winners, j, x)
-        for k in range(1, count):
-            start = k * winners.shape[1]
-            value, others = element(winners, start + a.column), load_like(winners, start + j, x)
-            moments = exact_muladd(value, others, moments)
-        error = np.float32(1 / count) * moments - target
-        return target + lesson.rate * error, excess - lesson.pull * error
+        if self.one_winner:
+            error = exact_muladd(a.winning, b.winning, np.float32(-1) * target)
+        else:
+            moments = a.winning * b.winning
+            for k in range(1, len(winners)):
+                start = k * winners.shape[1]
+                others = load_like(winners, start + b.column, b.older)
+                moments = exact_muladd(element(winners, start + a.column), others, moments)
+            error = np.float32(1 / len(winners)) * moments - target
+        return target + plan.rate * error, excess - plan.pull * error
 
     @kernel(allocates=False)
-    def peek(self, a: Variable, b: Variable, lesson: Lesson) -> float:
-        """One entry of `excess`, as `update` will leave it."""
-        target, excess = self.learned(a, b.column, b.previous, lesson)
-        return exact_muladd(a.previous, b.previous, excess - target)
+    def current(self, a: Variable, b: Variable, plan: Pass) -> tuple[Any, Any]:
+        """The pair's `target` and `excess`, after all pending updates."""
+        target, excess = self.learned(a, b, plan)
+        return target, exact_muladd(a.newer, b.newer, excess - target) if plan.writes else excess
 
     @kernel(allocates=False)
-    def update(self, a: Variable, j: int, x: Any, lesson: Lesson) -> Any:
-        """Apply what is pending to one vector of a's row; x is the previous sample there."""
-        target, excess = self.learned(a, j, x, lesson)
-        excess = exact_muladd(a.previous, x, excess - target)
-        if lesson.pending:
-            store(self.target, a.row + j, target)
-        store(self.excess, a.row + j, excess)
+    def update(self, a: Variable, b: Variable, plan: Pass) -> Any:
+        """Store what the pass changes in a's row and b's columns. Return the current `excess`."""
+        target, excess = self.current(a, b, plan)
+        if plan.learns:
+            store(self.target, a.row + b.column, target)
+        if plan.writes:
+            store(self.excess, a.row + b.column, exact_muladd(-plan.advance, target, excess))
         return excess
-
-    @kernel(allocates=False)
-    def learn_row(self, a: Variable, whole: bool, lesson: Lesson) -> None:
-        """Apply the learning alone to a's row, or to its part from the diagonal on."""
-        for j in range(0, self.width(), LANES):
-            if whole or j + LANES > a.column:
-                target, excess = self.learned(a, j, splat(a.winning, LANES), lesson)
-                store(self.target, a.row + j, target)
-                store(self.excess, a.row + j, excess)
