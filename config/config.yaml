@@ -1,6 +1,6 @@
-# Any key can also be set for one run: snakemake --config block_size=1
+# Any key can also be set for one command: snakemake --config block_size=1
 
-# What the default target and `verify` cover, from config/experiments.
+# The experiments of config/experiments that `verify` and a plain `snakemake` cover.
 experiments: [table1, ga_pso]
 
 # The most seeds of a cell that one job runs. It never changes a result.
