@@ -1,4 +1,7 @@
-"""The time that is estimated for a run, over the CPU time that it takes: from 2 to 50 is right."""
+"""Checks the estimates of run time that jobs are planned by: python benchmarks/estimates.py
+
+Each figure is a run's estimated time over its measured CPU time. It should lie between 2 and 50.
+"""
 
 from timing import header, nearest_size, row, seconds
 

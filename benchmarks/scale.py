@@ -13,10 +13,17 @@ from pathlib import Path
 
 from timing import Cost, command, header, row
 
-from herdlab import scaffold  # and no more: a child's peak memory starts from its parent's
+from herdlab import scaffold  # nothing larger, as a child's peak memory includes ours
 
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--cores=2", "results/scale/runs.csv"]
 STORED = Path("results/scale")
+INSTRUCT = """
+from pathlib import Path
+from herdlab.experiments.jobs.project import Invocation, Project
+
+step = Project({}, Path("config/experiments")).collecting("scale", Invocation())
+print(step.write_instructions(Path()))
+"""
 
 
 @contextlib.contextmanager
@@ -35,10 +42,8 @@ def from_scratch() -> Cost:
 
 
 def collecting() -> Cost:
-    [order] = Path(".snakemake/herdlab/jobs").glob("*/collect/scale.json")
-    return command(
-        sys.executable, "-m", "herdlab.experiments.storage.collect", order, SNAKEMAKE[-1]
-    )
+    instructions = subprocess.check_output([sys.executable, "-c", INSTRUCT], text=True).strip()
+    return command(sys.executable, "-m", "herdlab.experiments.storage.collect", instructions)
 
 
 def seconds_optimising() -> float:

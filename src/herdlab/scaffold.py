@@ -34,7 +34,7 @@ def init(folder: str | Path) -> list[Path]:
     for target, content in workflow.items():
         if target.exists() and (target.is_dir() or target.read_bytes() != content):
             raise ValueError(f"{target} already exists: choose an empty folder")
-    # The workflow runs with any version of these, so the user's own may stay.
+    # If the user has these files already, they are kept.
     optional = {".gitignore": IGNORED, "requirements.lock": pins()}
     files = workflow | {folder / name: text.encode() for name, text in optional.items()}
     try:
@@ -93,7 +93,7 @@ def pins() -> str:
 
 
 def _pin(name: str, installed: metadata.Distribution) -> str:
-    """By version; or by origin, for what an index might not have or have another package for."""
+    """A package is pinned by its version, or by its origin if it did not come from an index."""
     origin = json.loads(installed.read_text("direct_url.json") or "{}")
     # Conda's packages name the folder in which they were built, which exists nowhere.
     if not origin or (installed.read_text("INSTALLER") or "").strip() == "conda":

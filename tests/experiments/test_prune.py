@@ -6,6 +6,7 @@ import pytest
 from herdlab.experiments.jobs.project import Invocation, Project
 from herdlab.experiments.reading.schema import ExperimentError
 from herdlab.experiments.storage import prune, store
+from herdlab.experiments.storage.layout import STORE
 from herdlab.experiments.tracking import libraries
 
 
@@ -17,8 +18,8 @@ def test_an_experiment_that_lacks_its_library_cannot_run_but_lets_others_be_prun
     )
     for key, machine in {"with": {"ioh": "1"}, "without": {}}.items():
         run = store.Run({"seed": 0}, 0.1, {}, machine, {}, {}, np.zeros((1, 2)), {})
-        store.append(store.FOLDER / key / "0-job.runs", run)
+        store.append(STORE / key / "0-job.runs", run)
     assert prune.prune(Path()) == 1
-    assert [cell.name for cell in store.FOLDER.iterdir()] == ["with"]
+    assert [cell.name for cell in STORE.iterdir()] == ["with"]
     with pytest.raises(ExperimentError, match="R on P needs the package ioh: pip install ioh"):
         Project({}, Path()).collecting("e", Invocation())

@@ -13,9 +13,8 @@ from herdlab.analysis.steps import TABLE_FILES, Steps
 from herdlab.experiments.jobs.failures import Failures
 from herdlab.experiments.jobs.progress import Progress
 from herdlab.experiments.jobs.project import Invocation, Project
-from herdlab.experiments.jobs.roster import JOBS, SCRATCH
 from herdlab.experiments.reading.schema import PUBLISHED_TABLES, ExperimentError
-from herdlab.experiments.storage.layout import RESULT_FILES
+from herdlab.experiments.storage.layout import JOBS, RESULT_FILES, SCRATCH
 
 # The garbage collector would search Snakemake's many modules again and again, also on exit.
 gc.freeze()

@@ -13,9 +13,8 @@ from filelock import FileLock
 from herdlab.analysis.pages import site
 from herdlab.core.checksums import files_checksum, value_checksum
 from herdlab.core.sources import with_imports
-from herdlab.experiments.jobs.roster import SCRATCH
 from herdlab.experiments.jobs.step import Step
-from herdlab.experiments.storage.layout import RESULT_FILES, RESULTS, RUNS, paths
+from herdlab.experiments.storage.layout import RESULT_FILES, RESULTS, RUNS, SCRATCH, paths
 from herdlab.experiments.storage.output import write_text
 from herdlab.experiments.tracking import receipts
 

@@ -15,15 +15,14 @@ from urllib.request import urlopen
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
 from herdlab.core.checksums import file_checksum
+from herdlab.experiments.storage.layout import DOWNLOADS
 from herdlab.experiments.storage.output import atomic
 from herdlab.formats.limits import MAX_TEXT_BYTES
-
-FOLDER = Path("downloads")
 
 
 def destination(url: str, sha256: str) -> Path:
     name = re.sub(r"[^\w.-]", "_", unquote(Path(urlsplit(url).path).name)).strip(".")
-    return FOLDER / sha256 / (name or "instance")
+    return DOWNLOADS / sha256 / (name or "instance")
 
 
 def fetch(url: str, target: Path, copies: Path) -> None:

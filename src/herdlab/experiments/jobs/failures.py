@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from herdlab.experiments.jobs.ledger import Ledger, log_heading
-from herdlab.experiments.jobs.roster import LOGS, Roster
+from herdlab.experiments.jobs.roster import Roster
+from herdlab.experiments.storage.layout import RUN_LOGS
 
 MOST_CELLS = 30
 LOGS_ECHOED = 3
@@ -36,7 +37,7 @@ class Failures(logging.Handler):
         lines: list[str] = []
         for record in (record for job, record in self.jobs.items() if job in unfinished):
             log, is_block = log_of(record), record.rule_name == "run_block"
-            job = str(log.relative_to(LOGS).with_suffix("")) if log and is_block else ""
+            job = str(log.relative_to(RUN_LOGS).with_suffix("")) if log and is_block else ""
             end = _tail(log, self._first_heading(job) if job else b"") if log else []
             if end and len(echoes) < LOGS_ECHOED:
                 echoes.append("\n".join([f"From {log}:", *(f"  {line}" for line in end)]))

@@ -17,7 +17,7 @@ from herdlab.core.checksums import files_checksum, value_checksum
 from herdlab.core.parameters import ParameterError, suggestion
 from herdlab.core.sources import with_imports
 from herdlab.experiments.jobs.planning import missing_libraries, plan_of
-from herdlab.experiments.jobs.roster import JOBS, Roster
+from herdlab.experiments.jobs.roster import Roster
 from herdlab.experiments.jobs.step import Step
 from herdlab.experiments.reading.schema import PUBLISHED_TABLES, Config, ExperimentError
 from herdlab.experiments.storage import layout, store
@@ -83,7 +83,7 @@ class Project:
                 raise ExperimentError(f"{label} needs the package {library}: pip install {library}")
             for cell in self.plan(name)["cells"] if invocation.forces_runs else ():
                 key = cell["key"]
-                self._forced_epochs.setdefault(key, store.latest_epoch(store.FOLDER / key) + 1)
+                self._forced_epochs.setdefault(key, store.latest_epoch(layout.STORE / key) + 1)
             instructions = self._instructions(name)
             is_current = receipts.is_current("collect", name, instructions["state"], self.present)
             may_run = invocation.forces_anything or not is_current
@@ -94,9 +94,9 @@ class Project:
 
     def begin(self) -> None:
         """Clear away what killed commands have left, and write the instructions of the jobs."""
-        earlier = set(JOBS.glob("*")) - {self.roster.folder}
+        earlier = set(layout.JOBS.glob("*")) - {self.roster.folder}
         partial = layout.RESULTS.rglob(f"{PARTIAL_PREFIX}*")
-        for folder in [*earlier, Path(".snakemake/backups"), *partial]:
+        for folder in [*earlier, layout.SNAKEMAKE / "backups", *partial]:
             shutil.rmtree(folder, ignore_errors=True)
         self.roster.write_instructions()
         write_text(json.dumps(self.present.variables), VARIABLES)
@@ -112,7 +112,7 @@ class Project:
         rewritten.end(self.present.project, self.present.rewritten_files())
 
     def _epoch(self, key: str) -> int:
-        return self._forced_epochs.get(key) or store.latest_epoch(store.FOLDER / key)
+        return self._forced_epochs.get(key) or store.latest_epoch(layout.STORE / key)
 
     def _instructions(self, name: str) -> dict[str, Any]:
         """What `storage/collect.py` needs to know of an experiment."""
@@ -130,7 +130,7 @@ class Project:
         missing = []
         for key, cell in {cell["key"]: cell for cell in plan["cells"]}.items():
             epoch = self._epoch(key)
-            stored = store.find(store.FOLDER / key, epoch, self.present).runs
+            stored = store.find(layout.STORE / key, epoch, self.present).runs
             missing.append(cell | {"seeds": [s for s in seeds if s not in stored], "epoch": epoch})
         sources = {key: plan[key] for key in ("sources", "sources_of_every_key")}
         return self.roster.assign(missing, sources, self.config.block_size, slots)

@@ -9,11 +9,8 @@ from typing import Any
 
 from herdlab.experiments.jobs import packing
 from herdlab.experiments.jobs.ledger import Ledger
+from herdlab.experiments.storage.layout import JOBS
 from herdlab.experiments.storage.output import write_text
-
-SCRATCH = Path(".snakemake/herdlab")
-JOBS = SCRATCH / "jobs"
-LOGS = Path("logs/run")
 
 
 class Roster:

@@ -10,12 +10,14 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Step:
-    """herdlab judges by contents whether a step is current, and Snakemake is then told.
+    """herdlab judges by contents whether a step is current: see `tracking/receipts.py`.
 
-    Snakemake's `params` trigger could compare a checksum too. But it stays silent when
-    .snakemake/ has no record of the output, as in a copied project or after a failed job, and it
-    cannot hold what a job turns out to read. So each step takes its instructions as an input file.
-    That file is written anew by each command, and is marked `ancient` if the step is current.
+    Each step takes its instructions as an input file, which every command writes anew. Snakemake
+    reruns the step because that input is newer than the outputs, unless it is marked `ancient`.
+
+    A checksum in `params` would not do. Snakemake ignores it if .snakemake/ has no record of the
+    outputs, as in a copied project, and after a failed job has left the old outputs in place. Nor
+    could it cover the files that a job turns out to read.
     """
 
     rule: str

@@ -25,6 +25,7 @@ from herdlab.core.sources import PACKAGE
 from herdlab.experiments.jobs.ledger import RunId
 from herdlab.experiments.jobs.unfinished import Unfinished
 from herdlab.experiments.storage import store
+from herdlab.experiments.storage.layout import STORE
 from herdlab.experiments.storage.output import bit_string
 from herdlab.experiments.tracking import identity, libraries, observer
 from herdlab.experiments.tracking.dependencies import Dependencies, Present, origin
@@ -174,7 +175,7 @@ class Worker:
         return {name: self.present.state(name) for name in names}
 
     def _folder(self, cell: dict[str, Any]) -> Path:
-        return self.present.project / store.FOLDER / cell["key"]
+        return self.present.project / STORE / cell["key"]
 
     def _observing(self, log: Path) -> AbstractContextManager[None]:
         return observer.observing(log, self.present.project, self.present.ignored)

@@ -13,7 +13,14 @@ import numpy as np
 
 from herdlab.core.checksums import file_checksum
 from herdlab.experiments.storage import archive, store
-from herdlab.experiments.storage.layout import DETAILS, PROVENANCE, RESULT_FILES, RESULTS, RUNS
+from herdlab.experiments.storage.layout import (
+    DETAILS,
+    PROVENANCE,
+    RESULT_FILES,
+    RESULTS,
+    RUNS,
+    STORE,
+)
 from herdlab.experiments.storage.output import write_rows, write_text
 from herdlab.experiments.tracking import receipts
 from herdlab.experiments.tracking.dependencies import Dependencies, Present
@@ -29,7 +36,7 @@ def collect(summary: dict[str, Any], epochs: list[int], state: str) -> None:
     runs: list[store.Run] = []
     rows = []
     for cell, epoch in zip(summary["cells"], epochs, strict=True):
-        found = store.find(store.FOLDER / cell["key"], epoch, present)
+        found = store.find(STORE / cell["key"], epoch, present)
         if not found.runs.keys() >= set(seeds):
             raise ValueError(f"{cell['algorithm']} on {cell['problem']}: {_why_missing(found)}")
         runs += [found.runs[seed] for seed in seeds]

@@ -4,9 +4,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from herdlab.experiments.jobs import planning, project, roster
+from herdlab.experiments.jobs import planning, project
 from herdlab.experiments.reading.schema import ExperimentError
 from herdlab.experiments.storage import store
+from herdlab.experiments.storage.layout import RUN_LOGS, STORE
 
 
 def prune(folder: Path) -> int:
@@ -16,14 +17,14 @@ def prune(folder: Path) -> int:
     # If a library is not installed, its cells' keys are unknown, so all that used it are kept.
     missing = {library for plan in plans for library in planning.missing_libraries(plan)}
     deleted = 0
-    for cell in store.FOLDER.glob("*/"):
+    for cell in STORE.glob("*/"):
         run = store.any_run(cell) if missing else None
         if cell.name in used or (run and missing & run.machine.keys()):
             store.delete_earlier_epochs(cell)
         else:
             shutil.rmtree(cell)
             deleted += 1
-    shutil.rmtree(roster.LOGS, ignore_errors=True)
+    shutil.rmtree(RUN_LOGS, ignore_errors=True)
     return deleted
 
 

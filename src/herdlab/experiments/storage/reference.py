@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from herdlab.core.checksums import file_checksum
+from herdlab.experiments.storage.layout import REFERENCE, RESULTS, RUNS
 from herdlab.experiments.storage.output import atomic, write_text
 
 
@@ -21,15 +22,15 @@ def differences(results: Path, reference: Path) -> Iterator[str]:
         now, then = found.get(cell, "nothing"), expected.get(cell, "nothing")
         if now != then:
             yield f"{cell}: {now}, but the reference has {then}"
-    if file_checksum(results / "runs.csv") != (reference / "runs.sha256").read_text().strip():
+    if file_checksum(results / RUNS) != (reference / "runs.sha256").read_text().strip():
         yield "runs.csv differs from the reference's checksum"
 
 
 def refresh(files: list[Path]) -> None:
-    """Copy files from results/ to the same place in results/reference/; runs.csv as a checksum."""
+    """Copy files from results/ to results/reference/. Of runs.csv, only a checksum is kept."""
     for file in files:
-        target = Path("results/reference") / file.relative_to("results")
-        if file.name == "runs.csv":
+        target = REFERENCE / file.relative_to(RESULTS)
+        if file.name == RUNS:
             write_text(file_checksum(file) + "\n", target.with_suffix(".sha256"))
         else:
             with atomic(target) as temporary:
@@ -50,7 +51,7 @@ def _cells(table: Path) -> dict[str, str]:
 def _verify(reference: Path, names: list[str]) -> bool:
     passed = True
     for name in names:
-        lines = list(differences(Path("results", name), reference / name))
+        lines = list(differences(RESULTS / name, reference / name))
         passed &= not lines
         for line in lines or ["every cell and every run is as in the reference"]:
             print(f"{name}: {line}")

@@ -17,10 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from herdlab.experiments.storage.layout import RESULTS
 from herdlab.experiments.tracking.dependencies import Dependencies, Present
-
-FOLDER = RESULTS / ".store"
 
 # A record is this head, then a line of JSON, then the bytes of the arrays that the JSON describes.
 _MARK = b"\x89herdlab"

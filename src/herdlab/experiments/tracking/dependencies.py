@@ -19,19 +19,23 @@ from typing import Any, Self
 from herdlab.core.cache_folder import cache_folder
 from herdlab.core.checksums import value_checksum
 from herdlab.core.sources import PACKAGE
+from herdlab.experiments.storage import layout
 from herdlab.experiments.tracking import rewritten, states
 from herdlab.experiments.tracking.behaviour import behaviour_checksum
 
 Dependencies = dict[str, Any]
 
-PRODUCTS = Path("results/.store/products")
+PRODUCTS = layout.STORE / "products"
 """The paths that runs have created, each ended by a zero byte. They do not change a listing.
 
 A file that some code keeps rewriting is entered as CODE//PATH. Its bytes are not an input of that
 code's runs, even of those that happened only to read it: see `rewritten.py`."""
-VARIABLES = Path(".snakemake/herdlab/variables.json")
+VARIABLES = layout.SCRATCH / "variables.json"
 """The environment that Snakemake was started in. What it adds for a job is ignored."""
-_WORKFLOWS_OWN = {".snakemake", "downloads", "logs", "results"}
+_WORKFLOWS_OWN = {
+    folder.parts[0]
+    for folder in (layout.SNAKEMAKE, layout.DOWNLOADS, layout.RUN_LOGS, layout.RESULTS)
+}
 
 
 def environment() -> dict[str, str | None]:
@@ -76,7 +80,7 @@ class Present:
     @property
     def ignored(self) -> list[Path]:
         """The folders that the workflow keeps for itself."""
-        own = (".snakemake", "logs/run", "results/.store", "results/.receipts")
+        own = layout.SNAKEMAKE, layout.RUN_LOGS, layout.STORE, layout.RECEIPTS
         return [*(self.project / folder for folder in own), cache_folder().absolute()]
 
     def state(self, dependency: str) -> Any:

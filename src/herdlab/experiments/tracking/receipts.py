@@ -11,13 +11,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from herdlab.experiments.storage.layout import RESULTS
+from herdlab.experiments.storage.layout import RECEIPTS, RESULTS
 from herdlab.experiments.storage.output import write_text
 from herdlab.experiments.tracking import observer, states
 from herdlab.experiments.tracking.dependencies import Dependencies, Present, origin
 from herdlab.experiments.tracking.observations import Observations
-
-FOLDER = RESULTS / ".receipts"
 
 
 def is_current(step: str, name: str, state: str, present: Present) -> bool:
@@ -53,10 +51,10 @@ def renewing(step: str, name: str, state: str, files: list[str]) -> Iterator[Dep
 def observed(step: str, name: str, state: str, files: list[str]) -> Iterator[None]:
     """As `renewing`, but what the block and its child processes use is found by watching them."""
     present = Present.in_job()
-    FOLDER.mkdir(parents=True, exist_ok=True)
+    RECEIPTS.mkdir(parents=True, exist_ok=True)
     with (
         renewing(step, name, state, files) as used,
-        tempfile.NamedTemporaryFile(dir=FOLDER.absolute(), suffix=".log") as log,
+        tempfile.NamedTemporaryFile(dir=RECEIPTS.absolute(), suffix=".log") as log,
     ):
         with observer.observing(Path(log.name), present.project, present.ignored):
             yield
@@ -66,4 +64,4 @@ def observed(step: str, name: str, state: str, files: list[str]) -> Iterator[Non
 
 
 def _path(step: str, name: str) -> Path:
-    return FOLDER / name / f"{step}.json"
+    return RECEIPTS / name / f"{step}.json"

@@ -10,10 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from herdlab.experiments.storage.layout import STORE
 from herdlab.experiments.storage.output import write_text
 from herdlab.experiments.tracking import states
 
-FILE = Path("results/.store/rewritten.json")
+FILE = STORE / "rewritten.json"
 """For each file its `edits`, and the state that it was `left` in unless a workflow is running."""
 
 
