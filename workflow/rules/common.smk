@@ -3,6 +3,7 @@
 import gc
 import re
 import sys
+import threading
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -56,6 +57,15 @@ def collect_inputs(wildcards):
     return inputs_of(checked(PROJECT.collecting, wildcards.experiment, invocation))
 
 
+def finish():
+    PROGRESS.stop()
+    PROJECT.end()
+    # The timers of Snakemake's limit on jobs per second would delay its exit by a second.
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
+
+
 if Path(shipped("config/config.yaml")).exists():
 
     configfile: shipped("config/config.yaml")
@@ -91,14 +101,12 @@ onstart:
 
 
 onsuccess:
-    PROGRESS.stop()
-    PROJECT.end()
+    finish()
     if words := closing_words(STEPS.requested_pages):
         logger.info(f"\n{words}\n")
 
 
 onerror:
-    PROGRESS.stop()
-    PROJECT.end()
+    finish()
     if summary := FAILURES.summary({job.jobid for job in workflow.dag.needrun_jobs()}):
         logger.error(summary)
