@@ -161,7 +161,8 @@ def init_folder(options: argparse.Namespace) -> None:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads only slow start-up here
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads only slow the start
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # searching for them does too
     options = parser().parse_args(arguments)
     try:
         options.command(options)

@@ -1,3 +1,5 @@
+"""What the evaluator allows a user's algorithm, and what it refuses."""
+
 import _thread
 import json
 import threading
@@ -69,6 +71,17 @@ def test_ctrl_c_reaches_python_from_a_compiled_run(algorithm):
 def test_the_tally_refuses_an_array_of_another_kind(x):
     with pytest.raises(numba.TypingError, match="expected"):
         run(lambda e: e.tally.score(x))
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.int32, np.uint64])
+def test_a_flip_takes_any_kind_of_integer_and_no_float(kind):
+    def search(evaluator):
+        evaluator.tally.start(evaluator.new_point())
+        assert evaluator.tally.try_flip(kind(2)) == evaluator.score("00100000")
+        with pytest.raises(numba.TypingError):
+            evaluator.tally.try_flip(2.0)
+
+    assert run(search).evaluations == 3
 
 
 def test_a_tally_that_outlives_its_run_does_nothing():

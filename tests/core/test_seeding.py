@@ -1,3 +1,5 @@
+"""Every kind of random generator can be seeded, saved and restored."""
+
 import json
 import random
 

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 import herdlab
-from herdlab.core.sources import PACKAGE, _imported_files
+from herdlab.core.sources import PACKAGE, _checksum_and_imports
 
 LAYERS = [
     ["cli"],
@@ -124,4 +124,4 @@ def test_the_quick_search_for_imports_misses_none_that_a_parser_finds():
         files = {
             PACKAGE.parent.joinpath(*module).with_suffix(".py") for module in modules if module
         }
-        assert files & set(FILES) <= set(_imported_files(file.read_bytes())), file
+        assert files & set(FILES) <= set(_checksum_and_imports(file.read_bytes())[1]), file

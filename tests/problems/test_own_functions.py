@@ -1,3 +1,5 @@
+"""A user's function as a problem: its arguments, its answers, its errors and its file."""
+
 import copy
 import math
 import pickle

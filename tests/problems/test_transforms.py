@@ -1,3 +1,5 @@
+"""Masks, shifts and encodings, and the cache of evaluations."""
+
 import itertools
 
 import numpy as np

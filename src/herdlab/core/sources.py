@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from herdlab.core.checksums import files_checksum
+from herdlab.core.checksums import checksum, value_checksum
 
 PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -34,28 +34,33 @@ def source_version(definition: Callable[..., Any]) -> str | None:
 @cache
 def _module_version(name: str, load: int) -> str:
     # The files are read once for each `load` of the module, since later edits are not what runs.
-    return files_checksum(with_imports(_file_of(name)))
+    return value_checksum(sorted(_checksums([_file_of(name)]).values()))
 
 
 def with_imports(*paths: Path) -> list[Path]:
     """The files, and all that they import from herdlab, directly or indirectly."""
-    found: set[Path] = set()
-    pending = list(map(Path.resolve, paths))
+    return sorted(_checksums(list(map(Path.resolve, paths))), key=str)
+
+
+def _checksums(pending: list[Path]) -> dict[Path, str]:
+    """The checksums of the files, and of all that they import."""
+    found: dict[Path, str] = {}
     while pending:
         if (path := pending.pop()) not in found:
-            found.add(path)
-            pending += _imported_files(path.read_bytes())
-    return sorted(found, key=str)
+            found[path], imported = _checksum_and_imports(path.read_bytes())
+            pending += imported
+    return found
 
 
 @cache
-def _imported_files(source: bytes) -> list[Path]:
+def _checksum_and_imports(source: bytes) -> tuple[str, list[Path]]:
     modules = []
     for module, names in _IMPORT.findall(source.decode()):
         submodules = filter(str.islower, re.findall(r"\w+", names))
         modules += [module, *(f"{module}.{name}" for name in submodules)]
-    return list(filter(Path.is_file, map(_file_of, modules)))
+    return checksum(source), list(filter(Path.is_file, map(_file_of, modules)))
 
 
+@cache
 def _file_of(module: str) -> Path:
     return PACKAGE.parent / f"{module.replace('.', '/')}.py"

@@ -26,12 +26,19 @@ def owner(file: str) -> str:
     """Whose file this is: "user", "herdlab", "python", or the name of an installed package."""
     if file.startswith("<"):  # a frozen module, or generated code such as a dataclass's methods
         return "python"
-    path = Path(os.path.realpath(file))
+    folder, name = os.path.split(os.path.realpath(file) if os.path.islink(file) else file)  # noqa: PTH114
+    return _owner_of_folder(folder) or name.partition(".")[0]
+
+
+@lru_cache(maxsize=2**12)
+def _owner_of_folder(folder: str) -> str | None:
+    """None for site-packages itself, in which each file is a package of its own."""
+    path = Path(os.path.realpath(folder))
     if path.is_relative_to(_HERDLAB) or path.is_relative_to(f"{_HERDLAB}_user"):
         return "herdlab"
-    for depth, part in reversed(list(enumerate(path.parts[:-1]))):
+    for depth, part in reversed(list(enumerate(path.parts))):
         if part in SITE_FOLDERS:
-            return path.parts[depth + 1].partition(".")[0]
+            return path.parts[depth + 1].partition(".")[0] if path.parts[depth + 1 :] else None
     return "python" if path.is_relative_to(_STANDARD) else "user"
 
 
