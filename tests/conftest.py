@@ -1,3 +1,4 @@
+import gc
 import os
 import shlex
 import signal
@@ -26,6 +27,12 @@ def pytest_configure(config):
     command = Path(folder.name, "python")
     command.write_text(f'#!/bin/sh\nexec {shlex.join([*launcher, str(command)])} "$@"\n')
     command.chmod(0o755)
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the imported modules, and run it less often while compiling."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,7 @@
-"""The docs are generated from the code, or run as they stand."""
+"""The manual's generated page is current, and its examples run as they are printed."""
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -28,7 +27,6 @@ def test_the_tutorial_shows_the_example_files():
 
 def test_the_tutorials_commands_lead_to_a_report(tmp_path, warm_python):
     scaffold.init(tmp_path)
-    shutil.copytree(ROOT / "examples", tmp_path / "examples", dirs_exist_ok=True)
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     script = f'snakemake() {{ "{warm_python}" -m snakemake "$@"; }}\n'
     script += "".join(blocks("docs/tutorial.md", "sh"))

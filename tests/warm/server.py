@@ -51,6 +51,8 @@ def warm_up(module):
         is_users(imported)
     if module == "snakemake":
         import_module("snakemake.cli").get_argument_parser()  # looks for plugins
+        # Snakemake has no subcommands, and looking for them takes a third of a short call.
+        import_module("configargparse").ArgumentParser._find_subcommand_index = lambda *_: None
     if module == "herdlab.experiments.jobs":
         import_module("herdlab.core.numba_internals.compiler").warm_up(for_compiling=True)
     if module.endswith(("snakemake", "jobs", "plan")):

@@ -1,3 +1,6 @@
+"""Projects in which the tests run Snakemake as a user would."""
+
+import json
 import os
 import shutil
 import subprocess
@@ -11,8 +14,8 @@ from herdlab import scaffold
 from herdlab.experiments.storage import store
 
 TINY = Path(__file__).with_name("tiny.yaml").read_text(encoding="utf-8")
-# With these, a log's lines are never out of order, and no bytecode is ever stale.
-HIDE_FAULTS = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE")
+# These variables would hide faults: lines of a log that are out of order, and stale bytecode.
+UNSET = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE")
 
 
 class Workspace:
@@ -21,7 +24,7 @@ class Workspace:
     def __init__(self, parent, empty_project, python):
         self.folder = shutil.copytree(empty_project, parent / "mes expériences")
         self.python = python
-        self.env = {name: text for name, text in os.environ.items() if name not in HIDE_FAULTS}
+        self.env = {name: text for name, text in os.environ.items() if name not in UNSET}
         self.experiment(TINY)
 
     def __truediv__(self, name):
@@ -35,7 +38,18 @@ class Workspace:
         self.text = textwrap.dedent(text)
         self.write("config/experiments/tiny.yaml", text)
 
+    def sample(self, problems, runs=1, budget=1):
+        """Write an experiment in which random search maximises each problem on four bits."""
+        entries = {label: entry | {"n": 4, "maximize": True} for label, entry in problems.items()}
+        settings = {"budget": budget, "runs": runs, "algorithms": {"R": {"name": "random_search"}}}
+        self.experiment(json.dumps(settings | {"problems": entries}))
+
+    def sample_functions(self, names, **settings):
+        """The same for the function `f` of each file NAME.py."""
+        self.sample({name: {"name": f"{name}.py:f"} for name in names}, **settings)
+
     def start(self, *arguments, target="results/tiny/runs.csv", cores=2, under=()):
+        """Start Snakemake in a process group of its own, optionally `under` another command."""
         return subprocess.Popen(
             [*under, self.python, "-m", "snakemake", target, f"--cores={cores}", *arguments],
             cwd=self.folder,
@@ -48,6 +62,7 @@ class Workspace:
         )
 
     def snakemake(self, *arguments, fails=False, **options):
+        """Run Snakemake, check whether it has failed, and return what it has printed."""
         process = self.start(*arguments, **options)
         output = process.communicate()[0]
         assert bool(process.returncode) == fails, output
@@ -79,6 +94,7 @@ class Workspace:
         return herdlab.load(self / "results/tiny")
 
     def values(self):
+        """The values of the runs, as a list for each problem."""
         return self.results().runs.groupby("problem").value.agg(list).to_dict()
 
     def runs(self):

@@ -1,3 +1,5 @@
+"""Jobs go through a cluster's scheduler, whose commands are imitated by shell scripts."""
+
 import os
 import re
 import sys
@@ -15,7 +17,7 @@ ONE_CELL = """
     problems:
       Ones: {name: onemax, n: 20}
 """
-# Stands in for PBS: it notes each request, loses the first job, and runs the others.
+# This imitation of PBS records each request, loses the first job, and runs the others.
 QSUB = """
 for script; do :; done
 echo "$@" >> requests
@@ -65,7 +67,7 @@ def test_a_refusal_reaches_the_user_in_the_schedulers_words(workspace):
     assert re.search("was refused: Unknown queue", output)
 
 
-GRID = (
+GRID_ENGINE_LISTING = (
     "job-ID  prior   name  user  state submit/start at\\n-----\\n    %s 0.5 snakejob.r me %s 01/04"
 )
 
@@ -79,10 +81,10 @@ GRID = (
         ("pbs", "echo 'qstat: 7 Job has finished, use -x or -H' >&2; exit 35", "failed"),
         ("torque", "echo '    job_state = C'", "failed"),
         ("torque", QSTAT, "failed"),
-        ("grid_engine", f"printf '{GRID}' 7 qw", "running"),
-        ("grid_engine", f"printf '{GRID}' 7 r", "running"),
-        ("grid_engine", f"printf '{GRID}' 7 Eqw", "failed"),
-        ("grid_engine", f"printf '{GRID}' 77 r", "failed"),
+        ("grid_engine", f"printf '{GRID_ENGINE_LISTING}' 7 qw", "running"),
+        ("grid_engine", f"printf '{GRID_ENGINE_LISTING}' 7 r", "running"),
+        ("grid_engine", f"printf '{GRID_ENGINE_LISTING}' 7 Eqw", "failed"),
+        ("grid_engine", f"printf '{GRID_ENGINE_LISTING}' 77 r", "failed"),
         ("grid_engine", "", "failed"),
         ("grid_engine", "echo 'error: commlib error' >&2; exit 1", "running"),
         ("slurm", "echo PENDING", "running"),
@@ -99,7 +101,7 @@ def test_a_job_without_an_outcome_fails_once_it_has_left_the_queue(
     Path("job.sh").touch()
     chosen = scheduler.SCHEDULERS[name]
     assert scheduler.submit(chosen, 1, 800, 5, "", Path("job.sh")) == "7"
-    assert scheduler.status(chosen, 60, "7") == "running"  # its files may be on their way
+    assert scheduler.status(chosen, 60, "7") == "running"  # its files may not be visible yet
     assert scheduler.status(chosen, 0, "7") == expected
 
 

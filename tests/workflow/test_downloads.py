@@ -1,3 +1,5 @@
+"""Instances are downloaded from a local server, checked, and kept."""
+
 import gzip
 import hashlib
 import threading
@@ -5,7 +7,6 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-import herdlab
 from herdlab.experiments.jobs import download
 
 INSTANCE = gzip.compress(b"p cnf 3 2\n1 0\n-2 3 0\n", mtime=0)
@@ -13,7 +14,9 @@ SHA256 = hashlib.sha256(INSTANCE).hexdigest()
 
 
 @pytest.fixture
-def server(monkeypatch, workspace):
+def server(monkeypatch):
+    """It serves INSTANCE with the faults that the path names; with "once", at first only."""
+
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             server.requests.append(self.path)
@@ -30,7 +33,6 @@ def server(monkeypatch, workspace):
 
     monkeypatch.setattr(download._download.retry, "sleep", lambda seconds: None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    workspace.env["no_proxy"] = "127.0.0.1"
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -38,7 +40,8 @@ def server(monkeypatch, workspace):
         server.shutdown()
 
 
-def use(workspace, server, extra="", runs=1):
+def name_the_instance(workspace, server, extra="", runs=1):
+    workspace.env["no_proxy"] = "127.0.0.1"
     workspace.experiment(f"""
         budget: 50
         runs: {runs}
@@ -54,12 +57,12 @@ def use(workspace, server, extra="", runs=1):
 
 
 def test_an_instance_is_downloaded_once(workspace, server):
-    use(workspace, server)
+    name_the_instance(workspace, server)
     workspace.snakemake()
-    use(workspace, server, runs=2)
+    name_the_instance(workspace, server, runs=2)
     assert workspace.computed() == [1]
     assert server.requests == ["/an%20instance.cnf.gz?a=1&b=2"]
-    results = herdlab.load(workspace / "results/tiny")
+    results = workspace.results()
     assert results.runs.value.tolist() == [2, 2]
     assert results.problems["MS"]["instance_sha256"] == [SHA256]
 
@@ -70,11 +73,11 @@ def test_an_instance_is_downloaded_once(workspace, server):
 def test_a_local_copy_serves_instead(workspace, server):
     workspace.write("instances/deep/an_instance.cnf.gz", "the right name, but other bytes")
     (workspace / "instances/deep/copy").write_bytes(INSTANCE)
-    use(workspace, server)
+    name_the_instance(workspace, server)
     assert workspace.computed() == [0]
-    use(workspace, server, "path: instances/deep/copy")
+    name_the_instance(workspace, server, "path: instances/deep/copy")
     assert workspace.computed() == []
-    use(workspace, server, "path: instances/deep/an_instance.cnf.gz")
+    name_the_instance(workspace, server, "path: instances/deep/an_instance.cnf.gz")
     assert f"not {SHA256}" in workspace.snakemake(fails=True)
     assert server.requests == []
 
@@ -99,7 +102,7 @@ def test_a_bad_download_leaves_no_file(server, tmp_path, monkeypatch, name, limi
 
 
 @pytest.mark.parametrize("fault", ["busy", "short-announced", "short-chunked"])
-def test_a_passing_failure_is_retried(server, tmp_path, fault):
+def test_a_temporary_failure_is_retried(server, tmp_path, fault):
     download.fetch(f"{server.url}/{fault}-once", tmp_path / SHA256 / "file", tmp_path / "none")
     assert (tmp_path / SHA256 / "file").read_bytes() == INSTANCE
     assert len(server.requests) == 2

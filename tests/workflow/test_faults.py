@@ -1,3 +1,5 @@
+"""Kills, crashes, full disks and edits during a run never lose or corrupt a result."""
+
 import contextlib
 import os
 import random
@@ -13,7 +15,7 @@ import pytest
 
 import herdlab
 
-WITH_OWN = """
+WITH_OWN_FUNCTION = """
 budget: 50
 runs: 2
 algorithms:
@@ -22,7 +24,7 @@ problems:
   Own: {name: f.py:f, n: 4, maximize: true}
   LA: {name: labs, n: 10}
 """
-SOUND = "def f(x):\n    return x.sum()"
+WORKING = "def f(x):\n    return x.sum()"
 WAITING = """
 import pathlib, time
 
@@ -44,11 +46,11 @@ def test_ten_kills_change_no_bit(workspace, finished):
     while kill < 10:
         before = len(workspace.stored())
         process = workspace.start("--config", "block_size=1")
-        if kill % 3:  # among the jobs, however slow the machine is
+        if kill % 3:  # two kills in three come after a new run is stored, on any machine
             wait_for(lambda before=before: len(workspace.stored()) > before, process)
         time.sleep(rng.uniform(0, 0.1 if kill % 3 else 1))
         with contextlib.suppress(ProcessLookupError):
-            # Every other kill spares the workers, which then run beside the next attempt.
+            # Every other kill spares the jobs, which then run beside the next Snakemake.
             (os.killpg if kill % 2 else os.kill)(process.pid, signal.SIGKILL)
         assert process.wait() in (0, -signal.SIGKILL), process.stdout.read()
         process.stdout.close()
@@ -56,11 +58,11 @@ def test_ten_kills_change_no_bit(workspace, finished):
             assert workspace.runs() == finished.runs()
         if process.returncode:
             kill += 1
-        else:  # it finished first
+        else:  # the workflow finished before the kill, so start it afresh
             shutil.rmtree(workspace / "results", ignore_errors=True)
     workspace.snakemake()
     assert workspace.runs() == finished.runs()
-    assert len(herdlab.load(workspace / "results/tiny").runs) == 18
+    assert len(workspace.results().runs) == 18
 
 
 NINTH_FAILS = """
@@ -72,7 +74,7 @@ class Fragile(herdlab.Algorithm):
 
     def search(self, evaluator):
         print("noise\\n" * 20000)
-        if evaluator.seed == 8 and FRAGILE:
+        if evaluator.seed == 8 and CONDITION:
             eval(self.how)
         evaluator.score(evaluator.new_point())
 """
@@ -86,8 +88,8 @@ FAILURES = {
 
 
 def test_a_failure_in_the_ninth_of_ten_seeds_is_named_and_costs_one_run(workspace):
-    fault = "'broken' in os.listdir(os.open('.', 0))"  # a cause that is no input of the runs
-    workspace.write("mine.py", NINTH_FAILS.replace("FRAGILE", fault))
+    fault = "'broken' in os.listdir(os.open('.', 0))"  # herdlab cannot observe this listing
+    workspace.write("mine.py", NINTH_FAILS.replace("CONDITION", fault))
     workspace.write("broken", "")
     workspace.experiment(f"""
         budget: 5
@@ -112,12 +114,12 @@ def test_a_failure_in_the_ninth_of_ten_seeds_is_named_and_costs_one_run(workspac
 
 
 def test_a_cell_that_always_fails_is_given_up_and_costs_no_other(workspace):
-    workspace.experiment(WITH_OWN.replace("runs: 2", "runs: 9"))
+    workspace.experiment(WITH_OWN_FUNCTION.replace("runs: 2", "runs: 9"))
     workspace.write("f.py", "def f(x):\n    return 1 / 0")
     summary = workspace.snakemake(fails=True, cores=1).split("These failed")[1]
     assert "Own, seeds 0, 1, 2: ZeroDivisionError" in summary
     assert "LA" not in summary
-    workspace.write("f.py", SOUND)
+    workspace.write("f.py", WORKING)
     assert workspace.recomputed() == {"Own"}
 
 
@@ -130,18 +132,18 @@ def test_a_cell_that_always_fails_is_given_up_and_costs_no_other(workspace):
     ],
 )
 def test_a_file_that_fails_or_exits_on_import_fails_the_workflow(workspace, text, said):
-    workspace.experiment(WITH_OWN)
+    workspace.experiment(WITH_OWN_FUNCTION)
     workspace.write("f.py", text)
     assert said in workspace.snakemake(fails=True, target="verify")
 
 
 def test_a_failed_forced_run_keeps_the_results_and_a_forced_one_never_mixes(workspace):
-    """The function reads a file in a way that Python cannot see."""
+    """The function reads k.txt in a way that herdlab cannot observe, so only forcing helps."""
     workspace.write(
         "f.py", "import os\ndef f(x):\n    return int(os.popen('ls | grep ^k | xargs cat').read())"
     )
     workspace.write("k.txt", "1")
-    four = WITH_OWN.replace("runs: 2", "runs: 4").replace("budget: 50", "budget: 2")
+    four = WITH_OWN_FUNCTION.replace("runs: 2", "runs: 4").replace("budget: 50", "budget: 2")
     workspace.experiment(four)
     workspace.snakemake()
     before = workspace.runs()
@@ -160,7 +162,7 @@ def test_a_failed_forced_run_keeps_the_results_and_a_forced_one_never_mixes(work
 
 
 def test_data_edited_during_a_run_is_never_collected(workspace):
-    workspace.experiment(WITH_OWN.replace("budget: 50", "budget: 2"))
+    workspace.experiment(WITH_OWN_FUNCTION.replace("budget: 50", "budget: 2"))
     workspace.write("k.txt", "1")
     waits = "os.system('touch started; until test -e ./$(echo go); do sleep 0.05; done')"
     workspace.write("f.py", f"import os\nK = int(open('k.txt').read())\nf = lambda x: K + {waits}")
@@ -176,13 +178,13 @@ def test_data_edited_during_a_run_is_never_collected(workspace):
 
 
 def test_an_edit_or_a_second_snakemake_during_a_run_is_refused(workspace):
-    workspace.experiment(WITH_OWN)
+    workspace.experiment(WITH_OWN_FUNCTION)
     workspace.write("f.py", WAITING)
     process = workspace.start()
     try:
         wait_for((workspace / "started").exists, process)
         assert "another Snakemake is running" in workspace.snakemake(fails=True)
-        workspace.write("f.py", SOUND)
+        workspace.write("f.py", WORKING)
     finally:
         (workspace / "go").touch()
     assert "has changed since this job was planned" in process.communicate()[0]

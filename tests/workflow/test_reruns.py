@@ -37,7 +37,7 @@ def test_only_what_is_new_is_computed(workspace):
     head, a, b, _ = SMALL.rsplit("\n", 3)
     workspace.experiment("\n".join([head, b, a.replace("A:", "Z:")]))
     assert workspace.computed() == []
-    assert herdlab.load(workspace / "results/tiny").runs.problem.tolist() == ["B", "B", "Z", "Z"]
+    assert workspace.results().runs.problem.tolist() == ["B", "B", "Z", "Z"]
 
     # Back to the first state, in another place, without Snakemake's own records.
     workspace.folder = workspace.folder.rename(workspace.folder.with_name("moved"))

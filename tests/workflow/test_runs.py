@@ -1,3 +1,5 @@
+"""An undisturbed workflow gives the runs of `herdlab.optimize`, however its jobs are arranged."""
+
 import json
 import shutil
 import subprocess
@@ -9,7 +11,7 @@ import herdlab
 
 
 def test_every_row_is_what_optimize_gives(finished):
-    results = herdlab.load(finished / "results/tiny")
+    results = finished.results()
     algorithms = {"(1+1) EA": {}, "h± 50% {x}": {"population": 8}}
     problems = {
         "a/b": herdlab.problem("jump", n=20, gap=3),
