@@ -42,4 +42,4 @@ def test_few_jobs_keep_every_slot_busy_to_the_end(slots):
     for length in sorted(lengths, reverse=True):
         busy[busy.index(min(busy))] += length
     assert max(busy) <= sum(lengths) / slots + USUAL
-    assert len(lengths) <= 8 * slots
+    assert len(lengths) <= 12 * slots

@@ -70,7 +70,7 @@ rule assemble_site:
     message:
         "Linking results/{wildcards.page}/index.html with the other pages"
     run:
-        STEPS.assemble(log[0])
+        STEPS.assemble(wildcards.page, log[0])
 
 
 # Snakemake cannot ask for one file of a directory that is yet to be made.

@@ -25,7 +25,7 @@ rule run_block:
         touch(f"{JOBS}/{{job}}.done"),
     log:
         "logs/run/{job}.log",
-    # The longest first. The rules after this one have lower priorities, and fill the gaps at the end.
+    # The longest start first. Later rules have lower priorities, so they fill the gaps at the end.
     priority: lambda wildcards: 10 + round(ROSTER.seconds(wildcards.job))
     threads: lambda wildcards: ROSTER.cells(wildcards.job)[0]["workers"]
     resources:

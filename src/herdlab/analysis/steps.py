@@ -84,16 +84,16 @@ class Steps:
         )
 
     def assembling(self, page: str) -> Step:
-        """It is due for any page once the links or the out-of-date marks of some page are wrong."""
+        """It is out of date as soon as the links or marks of any page are wrong."""
         self.requested_pages.add(page)
         inputs, outputs = paths(page, [site.CONTENT]), paths(page, [site.INDEX])
         return Step("assemble", page, inputs, outputs, {}, self._site_is_current)
 
-    def assemble(self, log: str) -> None:
-        """Bring every index.html up to date, and list in the log those that have changed."""
+    def assemble(self, page: str, log: str) -> None:
+        """Write the page's index.html and update the others. The log lists what has changed."""
         with FileLock(SCRATCH / "site.lock"):  # or an earlier job could overwrite a later one
             self.project.look_again()
-            changed = site.differing(self._site())
+            changed = site.differing(self._site(page))
             for file, text in changed.items():
                 write_text(text, file)
         Path(log).write_text("".join(f"{file}\n" for file in changed), encoding="utf-8")
@@ -102,8 +102,12 @@ class Steps:
     def _site_is_current(self) -> bool:
         return not site.differing(self._site())
 
-    def _site(self) -> dict[str, str]:
-        contents = site.contents([site.REPORT, *self.project.files])
+    def _site(self, new: str = "") -> dict[str, str]:
+        """The HTML of the pages that have an index.html, and of the `new` one."""
+        names = [site.REPORT, *self.project.files]
+        contents = site.contents(
+            n for n in names if n == new or (RESULTS / n / site.INDEX).exists()
+        )
         return site.as_html(contents, outdated=list(filter(self._is_outdated, contents)))
 
     def _is_outdated(self, page: str) -> bool:

@@ -57,10 +57,10 @@ def _groups(cells: list[Block], block_size: int) -> Iterator[list[Block]]:
 
 
 def _shrinking(work: float, other_work: float, slots: int, longest: float) -> Iterator[float]:
-    """Each job takes half of a slot's share of the work that is left."""
+    """Each job takes a third of a slot's share of what is left, as estimates can be far off."""
     shortest = min(max((work + other_work) / slots, SHORTEST), USUAL)
     while work > 0:
-        length = min(max((work + other_work) / (2 * slots), shortest), longest)
+        length = min(max((work + other_work) / (3 * slots), shortest), longest)
         length = work if work < 1.5 * length else length  # leave no crumb
         yield length
         work -= length

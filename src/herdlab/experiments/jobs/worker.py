@@ -54,7 +54,7 @@ class Worker:
         self._warm: set[tuple[str, str]] = set()
         self._checked: set[str] = set()
         self._state_is_hidden = False
-        # numba would do these at its first call: in each child, and on the first run's time.
+        # Otherwise numba sets itself up in each child, and within the first run's time.
         compiler.warm_up(for_compiling=bool(self.references))
 
     def stored(self) -> Iterator[RunId]:
@@ -115,10 +115,8 @@ class Worker:
     def _compute(
         self, cell: dict[str, Any], seed: int, journal: Path | None = None
     ) -> tuple[run.Result, dict[str, Any]]:
-        objective, settings = (
-            self._objective(cell["problem"]),
-            run.Settings.parse(**cell["settings"]),
-        )
+        objective = self._objective(cell["problem"])
+        settings = run.Settings.parse(**cell["settings"])
         named = cell["algorithm"]
         algorithm = catalog.define_algorithm(named["name"], **named["arguments"])
         workers = self.threads if self.threads > 1 else None
