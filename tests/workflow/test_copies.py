@@ -4,12 +4,14 @@ import os
 import shutil
 import time
 
+import pytest
 
-def test_results_dated_in_the_future_are_renewed_without_snakemakes_records(workspace, finished):
+
+@pytest.mark.parametrize("date", [0, time.time() + 86400], ids=["1970", "tomorrow"])
+def test_results_of_any_date_are_renewed_without_snakemakes_records(workspace, finished, date):
     shutil.copytree(finished / "results", workspace / "results", dirs_exist_ok=True)
-    tomorrow = time.time() + 86400
     for file in (workspace / "results/tiny").iterdir():
-        os.utime(file, (tomorrow, tomorrow))
+        os.utime(file, (date, date))
     assert "Nothing to be done" in workspace.snakemake()
     workspace.experiment(workspace.text.replace("runs: 3", "runs: 2"))
     workspace.snakemake()

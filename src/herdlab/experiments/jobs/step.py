@@ -39,9 +39,10 @@ class Step:
 
 
 def _make_older(outputs: list[str], than: Path) -> None:
-    """An output that is dated in the future, by another machine's clock, would count as current."""
+    """Copied results can have any time. Snakemake would keep those dated in the future, or at 0."""
     time = than.stat().st_mtime
-    for output in outputs:
-        with suppress(FileNotFoundError):
-            if os.lstat(output).st_mtime >= time:
-                os.utime(output, (time - 2, time - 2), follow_symlinks=False)
+    # For a folder, Snakemake goes by the time of this file.
+    for path in [*outputs, *(f"{output}/.snakemake_timestamp" for output in outputs)]:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if not 0 < os.lstat(path).st_mtime < time:
+                os.utime(path, (time - 2, time - 2), follow_symlinks=False)
