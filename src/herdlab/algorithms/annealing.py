@@ -17,7 +17,10 @@ class Annealing(Algorithm):
     """Simulated annealing by single flips, with geometric cooling. A flip is a generation."""
 
     cooling: float | None = Field(
-        None, ge=1, description="Ratio of successive β; 1.05, or more on budgets below 4,000."
+        None,
+        ge=1,
+        description="The factor by which the inverse temperature β grows at each step of cooling; "
+        "by default 1.05, or more on budgets below 4,000.",
     )
     acceptances: Count | None = Field(
         None, description="Worsening flips accepted at each β; by default budget/4,000."
@@ -27,9 +30,11 @@ class Annealing(Algorithm):
         gt=0,
         lt=1,
         description="Chance, at the first β, of accepting an average worsening; by default 0.6, "
-        "or 1/(n + 1) from a `start`, which more would melt.",
+        "or 1/(n + 1) from a `start`, so as not to lose it.",
     )
-    calibration: Count = Field(100, description="Worsening flips from which that average comes.")
+    calibration: Count = Field(
+        100, description="How many worsening flips are tried first, to find that average."
+    )
 
     scores_start: ClassVar = True
     probes: ClassVar = {"temperature": "1/β"}
@@ -38,7 +43,7 @@ class Annealing(Algorithm):
         return SearchCost(1e-8, bytes=8 * n, flips=1)
 
     def search(self, evaluator: Evaluator) -> None:
-        schedule, given = Schedule(), evaluator.start is not None
+        schedule, has_start = CoolingSchedule(), evaluator.start is not None
 
         def plan() -> None:
             steps = evaluator.horizon(1)
@@ -47,31 +52,33 @@ class Annealing(Algorithm):
             schedule.cooling = self.cooling or 1.05 ** max(4000 / steps, 1)
 
         evaluator.plan(plan)
-        x = evaluator.first_bits() if given else evaluator.new_point()
-        loss = average_loss(evaluator.tally, x, given, self.calibration, schedule)
-        acceptance = self.initial_acceptance or (1 / (evaluator.n + 1) if given else 0.6)
+        x = evaluator.first_bits() if has_start else evaluator.new_point()
+        loss = average_loss(evaluator.tally, x, has_start, self.calibration, schedule)
+        acceptance = self.initial_acceptance or (1 / (evaluator.n + 1) if has_start else 0.6)
         schedule.beta = -math.log(acceptance) / loss
         evaluator.watch(temperature=lambda: 1 / schedule.beta)
-        anneal(evaluator.tally, x, given, schedule)
+        anneal(evaluator.tally, x, has_start, schedule)
 
 
-class Schedule(Struct):
-    trials: int  # the most that calibration may take
-    beta: float
+class CoolingSchedule(Struct):
+    """The cooling schedule. A run with a time limit revises it as it goes."""
+
+    trials: int  # the most flips that calibration may try
+    beta: float  # the inverse temperature
     cooling: float
     acceptances: int
 
 
 @kernel(allocates=False)
 def average_loss(
-    tally: Tally, x: np.ndarray, given: bool, wanted: int, schedule: Schedule
+    tally: Tally, x: np.ndarray, has_start: bool, wanted: int, schedule: CoolingSchedule
 ) -> float:
-    """The mean loss of worsening flips at the given or at random points; 1 if there is none."""
+    """The mean loss of worsening flips at `x`, or else at random points; 1 if there is none."""
     total, found, trials, score = 0.0, 0, 0, 0.0
     while trials < schedule.trials and found < wanted:
-        if not given:
+        if not has_start:
             tally.random.bits(x)
-        if not (given and trials):
+        if not (has_start and trials):
             score = tally.start(x)
         loss = score - tally.try_flip(tally.random.below(len(x)))
         if 0 < loss < math.inf:
@@ -81,9 +88,9 @@ def average_loss(
 
 
 @kernel(allocates=False)
-def anneal(tally: Tally, x: np.ndarray, given: bool, schedule: Schedule) -> None:
+def anneal(tally: Tally, x: np.ndarray, has_start: bool, schedule: CoolingSchedule) -> None:
     random, accepted = tally.random, 0
-    if not given:
+    if not has_start:
         random.bits(x)
     score = tally.start(x)
     tally.end_generation()

@@ -15,14 +15,16 @@ LARGEST_GENERATION = 4096
 
 
 class FixedTarget(Algorithm, Variant):
-    """Samples with the moments of a Markov chain along the bits, and no learning: a way to watch
-    herding alone. Each generation adds a fifth to the samples, and at most 4,096.
+    """Herding without learning, to study it alone. The fixed target is the moments of a Markov
+    chain along the bits. Each generation adds a fifth to the samples, and at most 4,096.
     """
 
     sampler: Literal["herded", "independent"] = Field(
         "herded", description="Herd towards the chain's moments, or draw from the chain itself."
     )
-    correlation: float = Field(0, ge=-1, le=1, description="Between neighbouring bits.")
+    correlation: float = Field(
+        0, ge=-1, le=1, description="The correlation between neighbouring bits."
+    )
 
     probes: ClassVar = {
         "discrepancy": "‖target moment − the moment of all samples so far‖, over bits and pairs"
@@ -55,7 +57,7 @@ class FixedTarget(Algorithm, Variant):
     def _sampler(
         self, evaluator: Evaluator, spins: np.ndarray, bits: np.ndarray
     ) -> Callable[[np.ndarray], None]:
-        """What fills rows with the next samples, given the pair moments of spins and of bits."""
+        """A function that fills rows with samples, given the pair moments of spins and of bits."""
         n = evaluator.n
         if self.sampler == "herded":
             herd = Herd(n, self, evaluator.random)

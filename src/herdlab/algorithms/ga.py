@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from herdlab.algorithms.parts.population import Population
-from herdlab.algorithms.parts.variation import Addition, Mutation, cross
+from herdlab.algorithms.parts.variation import Mutation, RealMutation, cross
 from herdlab.algorithms.parts.walls import Boundary, Walls
 from herdlab.algorithms.parts.wheel import SELECTIONS, spin, weigh
 from herdlab.core.arrays import zeros
@@ -21,30 +21,44 @@ class Ga(Algorithm):
     """A genetic algorithm, on bits or reals: the elite survives, and children fill the rest."""
 
     population: Count = Field(20, ge=2, description="Individuals in a generation.")
-    elite: int | None = Field(None, ge=0, description="The best that survive; by default half.")
+    elite: int | None = Field(
+        None, ge=0, description="How many of the best survive; by default half."
+    )
     parents: Count | None = Field(
-        None, description="The best that may breed; by default all, or half for elitist selection."
+        None,
+        description="How many of the best may breed; by default all, or half for elitist selection.",
     )
     selection: Literal["roulette", "ranked", "elitist"] = Field(
-        "ranked", description="Their chances: by lead over the worst of them, by rank, or equal."
+        "ranked",
+        description="A parent's chance goes by its lead over the worst parent (roulette), "
+        "by its rank (ranked), or is the same for all (elitist).",
     )
-    crossover: Literal["one_point", "two_point"] = Field("two_point", description="The cuts.")
-    crossover_probability: Probability = Field(0.6, description="Chance of a second parent.")
+    crossover: Literal["one_point", "two_point"] = Field(
+        "two_point", description="Whether the parents' genes are cut at one point or at two."
+    )
+    crossover_probability: Probability = Field(
+        0.6, description="Chance that a child has a second parent."
+    )
     mutation_probability: Probability | None = Field(
-        None, description="Chance that a gene is flipped, or added to; by default 1/n, at most ½."
+        None, description="Chance that a gene mutates; by default 1/n, at most ½."
     )
     mutation_range: float | None = Field(
-        None, gt=0, le=1e100, description="Reals gain up to ± this; by default 5% of the box."
+        None,
+        gt=0,
+        le=1e100,
+        description="A mutation adds up to ± this to a real; by default 5% of the box.",
     )
     boundary: Boundary = "reflect"
     reevaluate: bool | None = Field(
-        None, description="Average in a new sample of each survivor; by default under noise."
+        None,
+        description="Evaluate each survivor again in every generation, and use the mean of "
+        "its values. By default this is done only under noise.",
     )
 
     kinds: ClassVar = ("bits", "reals")
     small_steps: ClassVar = True
     scores_start: ClassVar = True
-    probes: ClassVar = {"positions": "the population, a row an individual"}
+    probes: ClassVar = {"positions": "the population, with a row for each individual"}
 
     @model_validator(mode="after")
     def _counts_fit(self) -> Self:
@@ -61,7 +75,7 @@ class Ga(Algorithm):
             return Mutation(gap=gap)
         low, high = evaluator.bounds
         reach = np.zeros(evaluator.n) + (self.mutation_range or 0.05 * (high - low))
-        return Addition(gap=gap, reach=reach, walls=Walls(evaluator, self.boundary))
+        return RealMutation(gap=gap, reach=reach, walls=Walls(evaluator, self.boundary))
 
     def estimated_cost(self, n: int) -> SearchCost:
         size = self.population
@@ -71,7 +85,7 @@ class Ga(Algorithm):
         size, half = self.population, self.population // 2
         population = Population(evaluator, size, random=True)
         evaluator.watch(positions=population.positions)
-        rules = Rules(
+        breeding = Breeding(
             elite=half if self.elite is None else self.elite,
             selection=SELECTIONS.index(self.selection),
             wheel=zeros(self.parents or (half if self.selection == "elitist" else size), float),
@@ -80,12 +94,14 @@ class Ga(Algorithm):
             mutation=self.mutation(evaluator),
             reevaluate=evaluator.noisy if self.reevaluate is None else self.reevaluate,
         )
-        evolve(evaluator.tally, population, Population(evaluator, size), rules)
+        evolve(evaluator.tally, population, Population(evaluator, size), breeding)
 
 
-class Rules(Struct):
+class Breeding(Struct):
+    """The parameters by which one generation makes the next."""
+
     elite: int
-    selection: int
+    selection: int  # an index into SELECTIONS
     wheel: np.ndarray
     cuts: int
     crossover_probability: float
@@ -94,7 +110,7 @@ class Rules(Struct):
 
 
 @kernel(allocates=False)
-def evolve(tally: Tally, population: Population, parents: Population, rules: Rules) -> None:
+def evolve(tally: Tally, population: Population, parents: Population, breeding: Breeding) -> None:
     random, n, size = tally.random, population.n, population.size
     population.evaluate(tally, 0, size)
     tally.end_generation()
@@ -102,16 +118,16 @@ def evolve(tally: Tally, population: Population, parents: Population, rules: Rul
         population.rank(size)
         for k in range(size):
             parents.take(k, population, population.order[k])
-        weigh(rules.wheel, parents.scores, rules.selection)
-        for k in range(rules.elite):
+        weigh(breeding.wheel, parents.scores, breeding.selection)
+        for k in range(breeding.elite):
             population.take(k, parents, k)
-        for k in range(rules.elite, size):
-            population.take(k, parents, spin(rules.wheel, random.uniform()))
+        for k in range(breeding.elite, size):
+            population.take(k, parents, spin(breeding.wheel, random.uniform()))
             child = population.points[k]
-            if random.uniform() < rules.crossover_probability:
-                father = parents.points[spin(rules.wheel, random.uniform())]
-                cross(child, father, n, rules.cuts, random)
-            rules.mutation.mutate(child, n, random)
-        population.reevaluate(tally, rules.elite * rules.reevaluate)
-        population.evaluate(tally, rules.elite, size)
+            if random.uniform() < breeding.crossover_probability:
+                father = parents.points[spin(breeding.wheel, random.uniform())]
+                cross(child, father, n, breeding.cuts, random)
+            breeding.mutation.mutate(child, n, random)
+        population.reevaluate(tally, breeding.elite * breeding.reevaluate)
+        population.evaluate(tally, breeding.elite, size)
         tally.end_generation()

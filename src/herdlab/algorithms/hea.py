@@ -16,27 +16,30 @@ from herdlab.core.tally import Tally
 
 
 class Hea(Algorithm, Selecting, Variant):
-    """Berny's herding evolutionary algorithm: herd towards the moments of the selected."""
+    """Berny's herding evolutionary algorithm: herd towards the moments of the best points."""
 
     learning_rate: float | None = Field(
         None,
         ge=0,
         le=1,
-        description="α; by default e/decay, or without decay 1/K for K generations.",
+        description="The learning rate α. By default it is e/decay, "
+        "or without decay 1/K for K generations.",
     )
     decay: float | None = Field(
         None,
         gt=0,
-        description="τ: generation k learns at α·exp(−k/τ). K/2 in fixed order if α is not given.",
+        description="The time τ over which the rate decays: generation k learns at α·exp(−k/τ). "
+        "By default there is no decay, except for K/2 in fixed order when α is not given.",
     )
     weights: Literal["closed_form", "recursion"] = Field(
         "closed_form",
-        description="Δ = t·μ − ΣΦ(x) with the current μ, or the printed recursion Δ += μ − Φ(x).",
+        description="Herding's weights are Δ = t·μ − ΣΦ(x) with the current target μ, or follow "
+        "the recursion Δ += μ − Φ(x) that the paper prints.",
     )
     features: Choice = Field(
         "all",
-        description="Beside the bits: all pairs, none, random, band, declared, learned, "
-        "or index sets. See [Features](features.md).",
+        description="The products of bits that are herded besides the bits: all pairs, none, "
+        "random, band, declared, learned, or index sets. See [Features](features.md).",
     )
 
     probes: ClassVar = {
@@ -81,6 +84,6 @@ def evolve(
         population.rank(selection)
         rate, decay = learning[0], learning[1]
         alpha = rate * math.exp(-(tally.generations + 1) / decay)
-        # Δ = t·μ − … moves t times as far as μ. The recursion leaves the past terms as they were.
+        # In closed form, Δ holds t·μ and so moves t times as far as μ. In the recursion it stays.
         herd.learn(population, alpha, herd.count * alpha if closed_form else 0.0)
         tally.end_generation()

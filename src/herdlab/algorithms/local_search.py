@@ -11,7 +11,7 @@ from herdlab.core.tally import Tally
 
 
 class LocalSearch(Algorithm):
-    """Random single flips that improve, with restarts. A flip or a restart is a generation."""
+    """Hill climbing by random single flips, with restarts. A flip or a restart is a generation."""
 
     patience: Count | None = Field(
         None, description="Rejections in a row before a restart; by default n/2, at least 50."

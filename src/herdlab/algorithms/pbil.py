@@ -14,10 +14,13 @@ from herdlab.core.tally import Tally
 
 
 class Pbil(Algorithm, Selecting):
-    """Population-based incremental learning: each bit's probability follows the selected."""
+    """Population-based incremental learning: each bit's probability follows the best points."""
 
     learning_rate: float | None = Field(
-        None, ge=0, le=1, description="α; by default 100/K for K generations, at most 0.1."
+        None,
+        ge=0,
+        le=1,
+        description="The learning rate α; by default 100/K for K generations, at most 0.1.",
     )
 
     probes: ClassVar = {"probabilities": "each bit's chance of being 1"}
@@ -31,22 +34,22 @@ class Pbil(Algorithm, Selecting):
             default = min(100 / evaluator.horizon(self.population), 0.1)
             return default if self.learning_rate is None else self.learning_rate
 
-        estimate(evaluator, self.population, self.selection, rate, margin=0.0)
+        estimate_marginals(evaluator, self.population, self.selection, rate, margin=0.0)
 
 
-def estimate(
+def estimate_marginals(
     evaluator: Evaluator, size: int, selection: int, rate: Callable[[], float], margin: float
 ) -> None:
-    """UMDA is this loop too, with other numbers."""
+    """The search of PBIL, and of UMDA, which only has other parameters."""
     marginals, population = Marginals(evaluator.n, evaluator.start), Population(evaluator, size)
     evaluator.watch(probabilities=marginals.probabilities)
     planned = np.zeros(1)
     evaluator.plan(lambda: planned.fill(rate()))
-    _estimate(evaluator.tally, marginals, population, selection, planned, margin)
+    evolve(evaluator.tally, marginals, population, selection, planned, margin)
 
 
 @kernel(allocates=False)
-def _estimate(
+def evolve(
     tally: Tally,
     marginals: Marginals,
     population: Population,

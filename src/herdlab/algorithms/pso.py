@@ -3,9 +3,9 @@ from typing import Annotated, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from herdlab.algorithms.parts.flight import Flight
-from herdlab.algorithms.parts.neighbourhoods import Fixed, Topology, neighbourhoods
+from herdlab.algorithms.parts.neighbourhoods import Neighbourhoods, Topology, neighbourhoods
 from herdlab.algorithms.parts.population import Population
+from herdlab.algorithms.parts.velocities import Velocities
 from herdlab.algorithms.parts.walls import Boundary, Walls
 from herdlab.core.arrays import copy
 from herdlab.core.component import Algorithm, Count
@@ -16,7 +16,7 @@ from herdlab.core.random import new_pool
 from herdlab.core.struct import Struct
 from herdlab.core.tally import Tally
 
-FASTEST = 1e100  # even a diverging swarm stays finite
+FASTEST = 1e100  # a limit on velocities, so that even a diverging swarm stays finite
 Weight = Annotated[float, Field(ge=0, le=1000)]
 
 
@@ -24,12 +24,18 @@ class Pso(Algorithm):
     """Particle swarm optimisation, with synchronous updates."""
 
     population: Count = Field(20, description="Particles in the swarm.")
-    inertia: Weight = Field(0.7298, description="w, the share of its velocity that one keeps.")
-    personal_weight: Weight = Field(1.49618, description="Pull towards its own best position.")
-    neighbourhood_weight: Weight = Field(1.49618, description="Pull towards its neighbours' best.")
+    inertia: Weight = Field(
+        0.7298, description="w, the share of its velocity that a particle keeps."
+    )
+    personal_weight: Weight = Field(1.49618, description="The pull towards its own best position.")
+    neighbourhood_weight: Weight = Field(
+        1.49618, description="The pull towards the best position of its neighbours."
+    )
     topology: Topology = Field(
         "ring",
-        description="Neighbours: all, by index, the nearest, by `graph`, or drawn each step.",
+        description="Who a particle's neighbours are: all particles (global), the next by index "
+        "(ring), the nearest (geographical), those in `graph` (social), or new ones at each step "
+        "(random).",
     )
     neighbours: Count | None = Field(
         None, description="Size of a neighbourhood, the particle itself counted; by default 3."
@@ -48,7 +54,9 @@ class Pso(Algorithm):
     )
     boundary: Boundary = "reflect"
     reevaluate: bool | None = Field(
-        None, description="Average in a new sample of each personal best; by default under noise."
+        None,
+        description="Evaluate each personal best again in every generation, and use the mean of "
+        "its values. By default this is done only under noise.",
     )
     neighbourhood_best: Literal["fresh", "stale"] = Field(
         "fresh",
@@ -58,7 +66,7 @@ class Pso(Algorithm):
 
     kinds: ClassVar = ("reals",)
     scores_start: ClassVar = True
-    probes: ClassVar = {"positions": "the swarm, a row a particle"}
+    probes: ClassVar = {"positions": "the swarm, with a row for each particle"}
 
     @model_validator(mode="after")
     def _neighbourhoods_fit(self) -> Self:
@@ -75,20 +83,20 @@ class Pso(Algorithm):
             raise ValueError(f"graph should be {size} lists of particles from 0 to {size - 1}")
         return self
 
-    def flight(self, evaluator: Evaluator) -> Flight:
+    def velocities(self, evaluator: Evaluator) -> Velocities:
         assert evaluator.bounds is not None
         (low, high), n, size = evaluator.bounds, evaluator.n, self.population
         reach = (high - low) / 2 if self.velocity_range is None else self.velocity_range
-        velocities = evaluator.new_points(size)
-        velocities[:, :n] = reach * (2 * evaluator.random.uniforms(size * n).reshape(size, n) - 1)
-        return Flight(
+        rows = evaluator.new_points(size)
+        rows[:, :n] = reach * (2 * evaluator.random.uniforms(size * n).reshape(size, n) - 1)
+        return Velocities(
             inertia=self.inertia,
             personal_weight=self.personal_weight,
             neighbourhood_weight=self.neighbourhood_weight,
             limit=self.velocity_limit or FASTEST,
             walls=Walls(evaluator, self.boundary),
-            velocities=velocities,
-            pool=new_pool(2 * velocities.shape[1], np.uint32),
+            rows=rows,
+            pool=new_pool(2 * rows.shape[1], np.uint32),
         )
 
     def estimated_cost(self, n: int) -> SearchCost:
@@ -100,24 +108,28 @@ class Pso(Algorithm):
         size = self.population
         swarm, bests = Population(evaluator, size, random=True), Population(evaluator, size)
         evaluator.watch(positions=swarm.positions)
-        social = neighbourhoods(self.topology, size, self.neighbours or min(3, size), self.graph)
+        count = self.neighbours or min(3, size)
+        neighbours = neighbourhoods(self.topology, size, count, self.graph)
         reevaluate = evaluator.noisy if self.reevaluate is None else self.reevaluate
         stale = self.neighbourhood_best == "stale"
         guides = StaleGuides(points=swarm.points.copy()) if stale else Guides(points=bests.points)
-        fly(evaluator.tally, swarm, bests, social, guides, self.flight(evaluator), reevaluate)
+        velocities = self.velocities(evaluator)
+        evolve(evaluator.tally, swarm, bests, neighbours, guides, velocities, reevaluate)
 
 
 class Guides(Struct):
+    """The neighbourhood bests, towards which the particles are pulled."""
+
     points: np.ndarray  # the personal bests
 
     @kernel(allocates=False)
     def row(self, k: int, leader: int, bests: Population) -> int:
-        """Where the neighbourhood best of particle k is, whose best neighbour is `leader`."""
+        """The row of `points` that guides particle k, whose best neighbour is `leader`."""
         return leader
 
 
 class StaleGuides(Guides):
-    """Each particle keeps a copy, at first of its own position, which only others refresh."""
+    """Each particle keeps its own guide, which changes only when a neighbour is better than it."""
 
     @kernel(allocates=False)
     def row(self, k: int, leader: int, bests: Population) -> int:
@@ -127,23 +139,23 @@ class StaleGuides(Guides):
 
 
 @kernel(allocates=False)
-def fly(
+def evolve(
     tally: Tally,
     swarm: Population,
     bests: Population,
-    social: Fixed,
+    neighbours: Neighbourhoods,
     guides: Guides,
-    flight: Flight,
+    velocities: Velocities,
     reevaluate: bool,
 ) -> None:
     while tally.running:
         started = tally.generations > 0
         if started:
-            social.rewire(swarm, tally.random)
-            social.choose_guides(bests)
+            neighbours.rewire(swarm, tally.random)
+            neighbours.find_leaders(bests)
             for k in range(swarm.size):
-                guide = guides.points[guides.row(k, social.guides[k], bests)]
-                flight.move(k, swarm.points[k], bests.points[k], guide, tally.random)
+                guide = guides.points[guides.row(k, neighbours.leaders[k], bests)]
+                velocities.move(k, swarm.points[k], bests.points[k], guide, tally.random)
         swarm.evaluate(tally, 0, swarm.size)
         if started and reevaluate:
             bests.reevaluate(tally, bests.size)

@@ -3,7 +3,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from herdlab.algorithms.pbil import Pbil, estimate
+from herdlab.algorithms.pbil import Pbil, estimate_marginals
 from herdlab.core.component import Algorithm, Count
 from herdlab.core.cost import SearchCost
 from herdlab.core.evaluator import Evaluator
@@ -27,4 +27,6 @@ class Umda(Algorithm):
     def search(self, evaluator: Evaluator) -> None:
         size = self.population or min(max(math.isqrt(evaluator.horizon(1)), 10), 10_000)
         margin = min(1 / evaluator.n, 0.25) if self.margins else 0.0
-        estimate(evaluator, size, math.ceil(self.fraction * size), rate=lambda: 1.0, margin=margin)
+        estimate_marginals(
+            evaluator, size, math.ceil(self.fraction * size), rate=lambda: 1.0, margin=margin
+        )

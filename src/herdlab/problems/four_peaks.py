@@ -28,9 +28,11 @@ class FourPeaks(Problem):
 
 
 class Ends(Head):
+    """The state of Four Peaks, which keeps both the leading ones and the trailing zeros."""
+
     n: int
     threshold: int
-    tail_start: int
+    tail_start: int  # where the current point's trailing zeros start
 
     @kernel(allocates=False)
     def value(self, head: int, tail_start: int) -> float:

@@ -14,10 +14,10 @@ class Griewank(BoxProblem):
 
     def build(self) -> Objective:
         frequencies = aligned(1 / np.sqrt(np.arange(1, self.n + 1)), float)
-        return self.objective(lambda: Waves(frequencies=frequencies), zero_at=0)
+        return self.objective(lambda: GriewankState(frequencies=frequencies), zero_at=0)
 
 
-class Waves(Struct):
+class GriewankState(Struct):
     frequencies: np.ndarray
 
     @kernel(allocates=False)

@@ -11,7 +11,7 @@ from herdlab.core.struct import Struct
 
 # Within a word: the first places of the aligned blocks of 2, 4, ... 64 bits.
 BLOCK_STARTS = tuple((2**64 - 1) // (2**size - 1) for size in (2, 4, 8, 16, 32, 64))
-MIXED = 1  # any word but all zeros and all ones
+MIXED = 1  # stands for any block that is neither all zeros nor all ones
 
 
 class Hiff(Problem):
@@ -37,6 +37,8 @@ class Hiff(Problem):
 
 
 class Hierarchy(Struct):
+    """Counts the blocks of equal bits within each word, and then those made of whole words."""
+
     words: np.ndarray
 
     @kernel(allocates=False)

@@ -10,7 +10,7 @@ from herdlab.problems.parts.unitation import Unitation
 
 
 class Jump(Problem):
-    """Maximise the number of ones, but for a gap of zero value just short of all ones."""
+    """Maximise the number of ones, except that the value is 0 in a gap just short of all ones."""
 
     n: Size = 100
     gap: int = Field(5, ge=1, description="Flips needed to cross the gap.")

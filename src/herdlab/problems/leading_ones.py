@@ -21,7 +21,9 @@ class LeadingOnes(Problem):
 
 
 class Head(Struct):
-    head: int
+    """The state of LeadingOnes."""
+
+    head: int  # how many ones the current point starts with
 
     @kernel(allocates=False)
     def head_after_flip(self, x: np.ndarray, i: int) -> int:

@@ -20,7 +20,8 @@ class MaxCut(FileOrMatrix):
         None, description="The weights, symmetric or one triangle: NumPy, SciPy sparse, or rows."
     )
     format: Literal["auto", "rudy", "edges", "dimacs", "ioh", "matrix_market"] = Field(
-        "auto", description="The file's format; auto is the one that the file names, or else rudy."
+        "auto",
+        description="The file's format; auto takes the one that the file names, or else rudy.",
     )
 
     def estimated_cost(self) -> FunctionCost:

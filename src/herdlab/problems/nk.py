@@ -70,21 +70,24 @@ class Nk(Problem):
 
 
 class Tables(Struct):
-    arity: Constant
-    sites: np.ndarray
+    """The state of an NK landscape."""
+
+    arity: Constant  # k + 1
+    sites: np.ndarray  # the variables that index each table
     entries: np.ndarray  # of all tables, end to end
-    starts: np.ndarray  # of each variable's tables, and its bits in their indices
-    tables: np.ndarray
-    bits: np.ndarray
+    starts: np.ndarray  # where each variable's part of the next two arrays starts
+    tables: np.ndarray  # the tables that depend on the variable
+    bits: np.ndarray  # and its bit in their indices
     at: np.ndarray  # the current point's entry in each table
-    value: np.ndarray  # current, and tried
+    value: np.ndarray  # of the current point, and of the flip just tried
 
     @kernel(allocates=False)
     def index(self, x: np.ndarray, table: int) -> int:
-        index = table
+        """The place in `entries` that x chooses in this table."""
+        index = 0
         for k in range(self.arity):
-            index = 2 * index + (element(x, element(self.sites, table * self.arity + k)) & 1)
-        return index
+            index = 2 * index + element(x, element(self.sites, table * self.arity + k))
+        return (table << self.arity) + (index & (1 << self.arity) - 1)
 
     @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:

@@ -12,10 +12,10 @@ class Rastrigin(BoxProblem):
     """Minimise Σ x_i² − 10 cos 2πx_i + 10."""
 
     def build(self) -> Objective:
-        return self.objective(Ripples, zero_at=0)
+        return self.objective(RastriginState, zero_at=0)
 
 
-class Ripples(Struct):
+class RastriginState(Struct):
     @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         sums = splat(0.0, 16)

@@ -15,10 +15,10 @@ class Rosenbrock(BoxProblem):
     n: int = Field(30, ge=2, le=MAX_VARIABLES, description="Number of variables.")
 
     def build(self) -> Objective:
-        return self.objective(Valley, zero_at=1)
+        return self.objective(RosenbrockState, zero_at=1)
 
 
-class Valley(Struct):
+class RosenbrockState(Struct):
     @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         sums = splat(0.0, 8)

@@ -11,10 +11,10 @@ class Sphere(BoxProblem):
     """Minimise Σ x_i²."""
 
     def build(self) -> Objective:
-        return self.objective(Squares, zero_at=0)
+        return self.objective(SphereState, zero_at=0)
 
 
-class Squares(Struct):
+class SphereState(Struct):
     @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
         sums = splat(0.0, 8)

@@ -32,19 +32,20 @@ class Trap(Problem):
         return Objective(
             n,
             True,
-            lambda: Blocks(k=k),
+            lambda: TrapBlocks(k=k),
             optimum=n,
             interactions=lambda: np.arange(n).reshape(-1, k),
         )
 
 
-class Blocks(Struct):
+class TrapBlocks(Struct):
     k: int
-    value: int
-    tried: int
+    value: int  # of the current point
+    tried: int  # the value of the flip just tried
 
     @kernel(allocates=False)
     def block(self, word: int) -> int:
+        """The value of the block in a word's lowest k bits."""
         ones = popcount(word & ((1 << self.k) - 1))
         return self.k if ones == self.k else self.k - 1 - ones
 

@@ -8,6 +8,7 @@ import math
 from typing import Any
 
 import numpy as np
+from numba import types
 
 from herdlab.algorithms.parts.greedy import AHEAD, BLOCK, SET, SIGN_MASK, SIGN_SHIFT, Greedy
 from herdlab.algorithms.parts.order import Order
@@ -17,6 +18,7 @@ from herdlab.algorithms.parts.weights import LANES
 from herdlab.core.arrays import aligned, padded, zeros
 from herdlab.core.kernel import kernel
 from herdlab.core.limits import check_size
+from herdlab.core.numba_internals.calls import call_kernel
 from herdlab.core.random import Random
 from herdlab.core.simd import convert, load, splat, store, where
 from herdlab.core.tally import Tally
@@ -38,6 +40,7 @@ class Herd(Greedy):
     count: int  # samples so far
     unsets: np.ndarray  # a sample with no variable set, padding and the constant 1 included
     random: Random
+    sampler_address: int  # of `_sample_rows`, which so is not compiled again into each caller
 
     def __init__(self, n: int, variant: Variant, random: Random, selection: int = 1) -> None:
         unset, offset = variant.unset, variant.offset
@@ -71,6 +74,8 @@ class Herd(Greedy):
             one_winner=int(selection == 1),
             winners=aligned(np.broadcast_to(unsets, (selection, len(unsets))), np.float32),
         )
+        sampler: Any = Herd._sample_rows
+        self.sampler_address = sampler.address(types.none, self._numba_type_, types.uint8[:, ::1])
         mean = (1 + unset) / 2
         self.aim(mean, mean * mean)
 
@@ -111,6 +116,10 @@ class Herd(Greedy):
     @kernel(allocates=False)
     def sample_rows(self, points: np.ndarray) -> None:
         """Write the next samples' bits into padded rows. The very first is uniformly random."""
+        call_kernel(self.sampler_address, (self, points))
+
+    @kernel(allocates=False)
+    def _sample_rows(self, points: np.ndarray) -> None:
         field, ends_pair = self.field, False
         for k in range(len(points)):
             # No pair of passes may be left open at the end, since learning may change μ next.

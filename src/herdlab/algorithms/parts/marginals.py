@@ -12,13 +12,16 @@ from herdlab.core.tally import Tally
 
 LANES = 16
 NEVER = -(2**31)  # the padding's threshold: no draw is below it
+SCALE = 2.0**32 - 2  # takes a bias into the range of int32
 
 
 class Marginals(Struct):
+    """The model of PBIL and UMDA."""
+
     n: int
     biases: np.ndarray  # probability − ½, which rounds alike towards 0 and towards 1
-    thresholds: np.ndarray  # the same on the scale of int32 draws
-    pool: np.ndarray
+    thresholds: np.ndarray  # the same, scaled to be compared with int32 draws
+    pool: np.ndarray  # a draw for each bit
 
     def __init__(self, n: int, start: np.ndarray | None = None) -> None:
         width = padded(n, LANES)
@@ -30,13 +33,14 @@ class Marginals(Struct):
         )
         if start is not None:
             self.biases[:n] = chances_near(start) - 0.5
-            self.thresholds[:n] = self.biases[:n] * (2.0**32 - 2)
+            self.thresholds[:n] = self.biases[:n] * SCALE
 
     def probabilities(self) -> np.ndarray:
         return self.biases[: self.n] + 0.5
 
     @kernel(allocates=False)
     def populate(self, population: Population, tally: Tally) -> None:
+        """Sample the whole population, and evaluate it."""
         pool, thresholds = self.pool, self.thresholds
         for k in range(population.size):
             tally.random.fill(pool)
@@ -58,5 +62,5 @@ class Marginals(Struct):
             bias += rate * (convert(ones, np.float64) * (1 / count) - 0.5 - bias)
             bias = where(bias > limit, limit, where(bias < -limit, -limit, bias))
             store(self.biases, i, bias)
-            threshold = where(lane_numbers(LANES) < self.n - i, bias * (2.0**32 - 2), NEVER)
+            threshold = where(lane_numbers(LANES) < self.n - i, bias * SCALE, NEVER)
             store(self.thresholds, i, convert(threshold, np.int32))

@@ -1,4 +1,4 @@
-"""Whom each particle of a swarm listens to. A particle counts as its own neighbour."""
+"""The topologies of a swarm: which particles are neighbours. Each particle is its own neighbour."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -19,13 +19,14 @@ Topology = Literal["global", "ring", "geographical", "social", "random"]
 
 def neighbourhoods(
     topology: Topology, size: int, neighbours: int, graph: Sequence[Sequence[int]] | None
-) -> "Fixed":
-    guides = zeros(size, np.uint32)
+) -> "Neighbourhoods":
+    """The neighbourhoods of a swarm of `size` particles."""
+    leaders = zeros(size, np.uint32)
     if graph:
         rows = [[k, *others] for k, others in enumerate(graph)]
         starts, members = np.cumsum([0, *map(len, rows)]), np.concatenate(rows)
     elif topology == "global" or neighbours == size:
-        return Everyone(guides=guides, starts=guides, members=guides)
+        return GlobalNeighbourhoods(leaders=leaders, starts=leaders, members=leaders)
     else:
         check_size("the neighbourhoods", 16 * size * neighbours)
         steps = np.arange(1, neighbours + 1)
@@ -35,46 +36,54 @@ def neighbourhoods(
     lists = {"starts": starts.astype(np.uint32), "members": members.astype(np.uint32)}
     if topology == "geographical":
         order, scratch = zeros(size, np.uint32), zeros(size, np.uint32)
-        return Nearest(
-            guides=guides, **lists, closeness=zeros(size, float), order=order, scratch=scratch
+        return NearestNeighbourhoods(
+            leaders=leaders, **lists, closeness=zeros(size, float), order=order, scratch=scratch
         )
     if topology == "random":
-        return Drawn(guides=guides, **lists, offsets=np.arange(1, size))
-    return Fixed(guides=guides, **lists)
+        return RandomNeighbourhoods(leaders=leaders, **lists, offsets=np.arange(1, size))
+    return Neighbourhoods(leaders=leaders, **lists)
 
 
-class Fixed(Struct):
-    guides: np.ndarray  # each particle's neighbour with the best personal best
-    starts: np.ndarray  # of each particle's members, itself first
-    members: np.ndarray
+class Neighbourhoods(Struct):
+    """Neighbourhoods that never change, as in a ring or a given graph."""
+
+    leaders: np.ndarray  # each particle's neighbour with the best personal best
+    starts: np.ndarray  # where each particle's neighbours start in `members`
+    members: np.ndarray  # the neighbours of each particle in turn, with itself first
 
     @kernel(allocates=False)
     def rewire(self, swarm: Population, random: Random) -> None:
-        pass
+        """Choose the neighbours for the next step."""
 
     @kernel(allocates=False)
-    def choose_guides(self, bests: Population) -> None:
+    def find_leaders(self, bests: Population) -> None:
         scores, starts, members = bests.scores, self.starts, self.members
         for k in range(bests.size):
-            guide, best = k, scores[k]
+            leader, best = k, scores[k]
             for place in range(element(starts, k) + 1, element(starts, k + 1)):
                 member = element(members, place)
                 score = element(scores, member)
-                guide += (member - guide) * (score > best)  # a branch here is unpredictable
+                leader += (member - leader) * (
+                    score > best
+                )  # arithmetic, since a branch would be slow
                 best = max(best, score)
-            self.guides[k] = guide
+            self.leaders[k] = leader
 
 
-class Everyone(Fixed):
+class GlobalNeighbourhoods(Neighbourhoods):
+    """The global topology, in which all particles are neighbours."""
+
     @kernel(allocates=False)
-    def choose_guides(self, bests: Population) -> None:
+    def find_leaders(self, bests: Population) -> None:
         bests.rank(1)
         for k in range(bests.size):
-            self.guides[k] = bests.order[0]
+            self.leaders[k] = bests.order[0]
 
 
-class Nearest(Fixed):
-    closeness: np.ndarray
+class NearestNeighbourhoods(Neighbourhoods):
+    """The geographical topology: the neighbours are the particles that are nearest at each step."""
+
+    closeness: np.ndarray  # the negated squared distances from one particle
     order: np.ndarray
     scratch: np.ndarray
 
@@ -91,8 +100,10 @@ class Nearest(Fixed):
             copy(self.members[self.starts[k] : self.starts[k + 1]], self.order)
 
 
-class Drawn(Fixed):
-    offsets: np.ndarray
+class RandomNeighbourhoods(Neighbourhoods):
+    """The random topology: the neighbours are drawn anew at each step."""
+
+    offsets: np.ndarray  # 1 to size − 1, from which a partial shuffle picks
 
     @kernel(allocates=False)
     def rewire(self, swarm: Population, random: Random) -> None:

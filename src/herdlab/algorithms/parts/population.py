@@ -1,4 +1,4 @@
-"""Points with their scores, and their ranking."""
+"""A population: points with their scores, and their ranking."""
 
 from typing import Self
 
@@ -17,15 +17,15 @@ from herdlab.core.tally import Tally
 
 def chances_near(start: np.ndarray) -> np.ndarray:
     """Each bit's chance of being 1, for samples that differ from `start` in about two bits."""
-    stray = min(2 / len(start), 0.25)
-    return np.where(start, 1 - stray, stray)
+    flip_chance = min(2 / len(start), 0.25)
+    return np.where(start, 1 - flip_chance, flip_chance)
 
 
 class Selecting(Parameters):
     """The parameters of an algorithm that learns from the best of each generation."""
 
     population: Count = Field(10, description="Points sampled in a generation.")
-    selection: Count = Field(1, description="The best of them, which are learned from.")
+    selection: Count = Field(1, description="How many of the best of them are learned from.")
 
     @model_validator(mode="after")
     def _selection_fits(self) -> Self:
@@ -35,16 +35,18 @@ class Selecting(Parameters):
 
 
 class Population(Struct):
+    """`size` points of length `n`. A higher score is better."""
+
     n: int
     size: int
     points: np.ndarray  # padded rows
     scores: np.ndarray
     repeats: np.ndarray  # how often each point has been evaluated again
-    order: np.ndarray  # after `rank`: the best first, and the earlier of equals
-    scratch: np.ndarray
+    order: np.ndarray  # the points' numbers after `rank`: best first, and ties in their own order
+    scratch: np.ndarray  # for sorting
 
     def __init__(self, evaluator: Evaluator, size: int, random: bool = False) -> None:
-        """`size` points: zeros, or uniformly random ones after the run's start, if it has one."""
+        """Zeros, or uniformly random points of which the run's `start` replaces the first."""
         n, points = evaluator.n, evaluator.new_points(size)
         if random and evaluator.bounds:
             low, high = evaluator.bounds
@@ -70,6 +72,7 @@ class Population(Struct):
 
     @kernel(allocates=False)
     def evaluate(self, tally: Tally, first: int, end: int) -> None:
+        """Evaluate the points from `first` to before `end`, as new ones."""
         tally.announce(self.points[first:end])
         for k in range(first, end):
             self.scores[k] = tally.score_in_place(self.points[k][: self.n])
@@ -85,9 +88,10 @@ class Population(Struct):
             self.repeats[k] = earlier
 
     @kernel(allocates=False)
-    def take(self, k: int, other: "Population", source: int) -> None:
-        copy(self.points[k], other.points[source])
-        self.scores[k], self.repeats[k] = other.scores[source], other.repeats[source]
+    def take(self, k: int, other: "Population", row: int) -> None:
+        """Replace point k by a point of another population, with its score."""
+        copy(self.points[k], other.points[row])
+        self.scores[k], self.repeats[k] = other.scores[row], other.repeats[row]
 
     @kernel(allocates=False)
     def rank(self, count: int) -> None:

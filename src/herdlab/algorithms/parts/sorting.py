@@ -1,4 +1,4 @@
-"""A stable argsort, best first. numba's own allocates, and is slow to compile."""
+"""A stable argsort in descending order. numba's own allocates memory, and is slow to compile."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ RUN = 128  # up to this many keys, comparing all pairs in vectors beats merging
 
 @kernel(allocates=False)
 def sort_descending(keys: np.ndarray, order: np.ndarray, scratch: np.ndarray) -> None:
-    """The three arrays are padded, like those of `arrays.zeros`."""
+    """Write the keys' indices into `order`. The three arrays need the padding of `arrays.zeros`."""
     size, run = len(keys), RUN
     for start in range(0, size, RUN):
         _sort_run(keys, order, scratch, start, min(start + RUN, size))
@@ -27,7 +27,7 @@ def sort_descending(keys: np.ndarray, order: np.ndarray, scratch: np.ndarray) ->
 def _sort_run(
     keys: np.ndarray, order: np.ndarray, places: np.ndarray, start: int, end: int
 ) -> None:
-    """A key's place is the number of keys ahead of it."""
+    """Sort the keys from `start` to `end`, by counting for each one how many belong before it."""
     for k in range(start, end, LANES):
         own, ahead = load(keys, k, LANES), splat(start, LANES)
         for other in range(start, end):
@@ -42,6 +42,7 @@ def _sort_run(
 def _merge(
     keys: np.ndarray, order: np.ndarray, runs: np.ndarray, start: int, middle: int, end: int
 ) -> None:
+    """Merge the two sorted parts of `runs` that meet at `middle` into `order`."""
     left, right = start, middle
     for k in range(start, end):
         a, b = element(runs, left), element(runs, right)

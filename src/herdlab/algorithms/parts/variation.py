@@ -1,4 +1,4 @@
-"""The genetic operators. Each writes into a child's row."""
+"""Crossover and mutation. Each changes a child in place."""
 
 import numpy as np
 
@@ -22,9 +22,9 @@ def cross(child: np.ndarray, father: np.ndarray, n: int, cuts: int, random: Rand
 
 
 class Mutation(Struct):
-    """Changes each gene with one probability, by skipping from one change to the next."""
+    """Flips each bit with the same probability. It draws the distance from one flip to the next."""
 
-    gap: float
+    gap: float  # see `mean_gap`
 
     @kernel(allocates=False)
     def mutate(self, child: np.ndarray, n: int, random: Random) -> None:
@@ -38,7 +38,9 @@ class Mutation(Struct):
         child[i] ^= 1
 
 
-class Addition(Mutation):
+class RealMutation(Mutation):
+    """Adds a uniform draw within ± `reach` to a real gene, in place of a flip."""
+
     reach: np.ndarray
     walls: Walls
 

@@ -1,4 +1,4 @@
-"""What becomes of a variable that leaves the box."""
+"""Boundary handling: what becomes of a variable that leaves the box."""
 
 import math
 from typing import Annotated, Literal
@@ -13,11 +13,14 @@ from herdlab.core.struct import Struct
 
 Rule = Literal["reflect", "clamp", "none"]
 Boundary = Annotated[
-    Rule, Field(description="On reals, at the box's walls: bounce back, stop there, or pass.")
+    Rule,
+    Field(description="What a real does at a wall of the box: bounce back, stop there, or pass."),
 ]
 
 
 class Walls(Struct):
+    """The walls of the box. Under the rule `none`, they are infinitely far away."""
+
     reflect: bool
     low: np.ndarray
     high: np.ndarray
@@ -31,6 +34,7 @@ class Walls(Struct):
 
     @kernel(allocates=False)
     def confine(self, i: int, value: float) -> float:
+        """Bring a value of variable i back into the box, by as many reflections as it needs."""
         low, high = self.low[i], self.high[i]
         if self.reflect and not low <= value <= high and low < high:
             period = 2 * (high - low)

@@ -1,4 +1,7 @@
-"""Roulette wheels: running sums of weights, padded like the arrays of `arrays.zeros`."""
+"""Roulette-wheel selection. A wheel is the running sum of its slots' weights.
+
+It needs the padding of `arrays.zeros`.
+"""
 
 import math
 
@@ -20,18 +23,21 @@ def spin(wheel: np.ndarray, draw: float) -> int:
         half = size // 2
         low += half * (element(wheel, low + half - 1) <= mark)
         size -= half
-    # Counting the rest spares the branches, which no CPU can predict.
+    # Bisection stops early: counting the remaining slots in one vector is quicker than branching.
     return low + popcount(pack(load(wheel, low, LANES) <= mark) & ((1 << size - 1) - 1))
 
 
 @kernel(allocates=False)
 def weigh(wheel: np.ndarray, scores: np.ndarray, selection: int) -> None:
-    """Slots for the first of descending scores: by lead over their worst, by rank, or equal."""
+    """Fill the wheel for the first of the `scores`, which are in descending order.
+
+    A weight is the score's lead over the worst of them (roulette), its rank, or 1 (elitist).
+    """
     count = len(wheel)
     best = worst = scores[0]
     for k in range(count):
         worst = scores[k] if scores[k] > -math.inf else worst
-    spread, total = best / 2 - worst / 2, 0.0  # halves cannot overflow
+    spread, total = best / 2 - worst / 2, 0.0  # halved, so that it cannot overflow
     for k in range(count):
         score = scores[k]
         if selection != ROULETTE:

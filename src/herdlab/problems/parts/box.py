@@ -1,4 +1,4 @@
-"""Problems on reals, which are searched in a box."""
+"""Problems on reals, and the ways in which users may write the box that they are searched in."""
 
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any
@@ -23,11 +23,12 @@ Bounds = Annotated[
 
 
 def corners(bounds: Any, n: int) -> Box:
+    """The lowest and the highest corner of the box."""
     return Box(*(np.broadcast_to(side, n) for side in _sides(bounds, n)))
 
 
 def with_box(values: dict[str, Any], default: Any = None) -> dict[str, Any]:
-    """The parameters with `bounds` in its one unambiguous form, and `n` if only that tells it."""
+    """The parameters, with `bounds` written as `{low, high}`. A missing `n` is taken from it."""
     if (bounds := values.get("bounds", default)) is None:
         return values
     try:
@@ -65,7 +66,8 @@ def _sides(bounds: Any, n: int | None) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _readings(bounds: Any) -> list[tuple[np.ndarray, np.ndarray]]:
-    if hasattr(bounds, "lb") and hasattr(bounds, "ub"):  # SciPy's, which makes a number an array
+    """Each (low, high) that the bounds might mean."""
+    if hasattr(bounds, "lb") and hasattr(bounds, "ub"):  # SciPy's Bounds, which has only arrays
         return [(_numbers(np.squeeze(bounds.lb)), _numbers(np.squeeze(bounds.ub)))]
     if isinstance(bounds, Box):
         bounds = bounds._asdict()
@@ -80,7 +82,7 @@ def _readings(bounds: Any) -> list[tuple[np.ndarray, np.ndarray]]:
 
 
 def _numbers(given: Any) -> np.ndarray:
-    """None, SciPy's mark for no bound, becomes NaN. What is not numbers fits no n."""
+    """Floats, with NaN for SciPy's None. Anything else gives a shape that `_fits` refuses."""
     try:
         return np.array(given, float)
     except (TypeError, ValueError):
@@ -97,6 +99,8 @@ def _refusal(cause: str) -> ParameterError:
 
 
 class BoxProblem(Problem):
+    """The parameters that the built-in problems on reals share."""
+
     n: Size = 30
     bounds: Bounds = (-5.12, 5.12)
 
@@ -113,7 +117,7 @@ class BoxProblem(Problem):
         return FunctionCost(self.n, 1.5e-9 * self.n, bytes=32 * self.n)
 
     def objective(self, new_state: Callable[[], Struct], zero_at: float) -> Objective:
-        """To minimise a function whose least value is 0, where every variable is `zero_at`."""
+        """The objective of minimising a function whose least value is 0, at all x = `zero_at`."""
         box = corners(self.bounds, self.n)
         inside = np.all((box.low <= zero_at) & (zero_at <= box.high))
         return Objective(self.n, False, new_state, box, optimum=0 if inside else None)

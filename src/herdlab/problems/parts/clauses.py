@@ -1,4 +1,4 @@
-"""The soft clauses' total cost, less the cost of every broken clause."""
+"""The states of MaxSAT. Its value is the soft clauses' total cost, less that of all broken ones."""
 
 from collections.abc import Callable
 
@@ -20,13 +20,13 @@ from herdlab.core.struct import Struct
 from herdlab.problems.parts.exact import rounded, summable
 from herdlab.problems.parts.sparse import grouped
 
-TILE = 16  # words of clauses at a time
+TILE = 16  # `PackedCounts` takes this many words of 64 clauses at a time
 
 
 def clause_states(
     n: int, starts: np.ndarray, literals: np.ndarray, costs: np.ndarray, hard: np.ndarray
 ) -> Callable[[], Struct]:
-    """The maker of states. A literal's code is 2·variable + the bit that satisfies it."""
+    """A function that makes states. A literal's code is 2·variable + the bit that satisfies it."""
     m, costs = len(costs), summable(costs)
     base = costs[~hard].sum(keepdims=True)
     pairs = np.repeat(np.arange(m) * 2 * n, np.diff(starts)) + 2 * np.abs(literals) - 2
@@ -53,16 +53,19 @@ def clause_states(
 
 
 class Counts(Struct):
-    base: np.ndarray
+    """Counts the true literals of each clause, so that a flip visits only its own clauses."""
+
+    base: np.ndarray  # one number: the total cost of the soft clauses
     costs: np.ndarray
-    starts: np.ndarray  # of each literal's clauses
-    clauses: np.ndarray
+    starts: np.ndarray  # where each literal's part of `clauses` starts
+    clauses: np.ndarray  # those in which each literal occurs
     true_literals: np.ndarray  # of each clause, at the current point
-    scratch: np.ndarray
-    value: np.ndarray  # current, and tried
+    scratch: np.ndarray  # the same for a full evaluation
+    value: np.ndarray  # of the current point, and of the flip just tried
 
     @kernel(allocates=False)
     def add(self, counts: np.ndarray, code: int, amount: int) -> None:
+        """Add to the counts of the clauses in which this literal occurs."""
         clauses = self.clauses
         for k in range(self.starts[code], self.starts[code + 1]):
             counts[element(clauses, k)] += amount
@@ -116,7 +119,7 @@ class Counts(Struct):
 class PackedCounts(Counts):
     """With few variables and no weights, a full evaluation is a union of sets of clauses."""
 
-    satisfies: np.ndarray
+    satisfies: np.ndarray  # for each literal, a bit for each clause
 
     @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:

@@ -19,11 +19,12 @@ def summable(weights: np.ndarray) -> np.ndarray:
 
 
 def _on_grid(weights: np.ndarray) -> np.ndarray:
-    # Three spare bits, since a kernel may add a weight several times.
+    """Round to 50 of the total's 53 bits, since a kernel may add a weight several times."""
     _, exponent = math.frexp(np.abs(weights).sum())
     return np.ldexp(np.rint(np.ldexp(weights, 50 - exponent)), exponent - 50)
 
 
 @kernel(allocates=False)
 def rounded(total: complex) -> float:
+    """A sum of summable weights as one float."""
     return total.real + total.imag

@@ -17,14 +17,14 @@ from herdlab.core.struct import Struct
 from herdlab.problems.parts.exact import rounded
 from herdlab.problems.parts.sparse import grouped
 
-DENSE_FROM = 1 / 64  # of the matrix: vector loads then beat a list of the terms
-DECIMALS_DENSE_FROM = 1 / 8  # decimal weights take up to four times the memory
+DENSE_FROM = 1 / 64  # the share of nonzero entries from which a matrix beats a list of the terms
+DECIMALS_DENSE_FROM = 1 / 8  # the same for decimal weights, which take up to four times the memory
 
 
 def quadratic(
     n: int, rows: np.ndarray, columns: np.ndarray, weights: np.ndarray
 ) -> Callable[[], Struct]:
-    """The maker of states for Σ w·x[row]·x[column], with `summable` weights."""
+    """A function that makes states for Σ w·x[row]·x[column], with `summable` weights."""
     linear = np.zeros(n, weights.dtype)
     pair = rows != columns
     np.add.at(linear, rows[~pair], weights[~pair])
@@ -35,8 +35,8 @@ def quadratic(
             upper = np.diag(linear)
             np.add.at(upper, (rows, columns), weights)
             if upper.dtype == float:
-                return _in_steps(upper)
-            coarse, fine = _in_steps(upper.real), _in_steps(upper.imag)
+                return _dense_from_floats(upper)
+            coarse, fine = _dense_from_floats(upper.real), _dense_from_floats(upper.imag)
             return lambda: Split(coarse=coarse(), fine=fine())
     order, starts = grouped(np.concatenate([rows, columns]), n)
     terms = {
@@ -52,13 +52,13 @@ def quadratic(
 
 
 def quadratic_cost(file_bytes: int) -> FunctionCost:
-    """From the size of a file, taken to have a dozen bytes a term and five terms a variable."""
+    """The cost of a file's function, assuming a dozen bytes a term and five terms a variable."""
     terms = max(file_bytes // 12, 500)
     return FunctionCost(terms // 5, 1e-9 * terms, flip_seconds=2e-8, bytes=480 * terms)
 
 
-def _in_steps(upper: np.ndarray) -> Callable[[], Struct]:
-    """`dense` for summable weights, which are whole multiples of a power of two."""
+def _dense_from_floats(upper: np.ndarray) -> Callable[[], Struct]:
+    """`dense` for summable weights. They are whole multiples of a power of two, its `unit`."""
     finest = math.frexp(np.abs(upper).sum())[1] - 60
     steps = np.ldexp(upper, -finest).astype(np.int64)
     bits = int(np.bitwise_or.reduce(steps, axis=None)) or 1
@@ -68,7 +68,10 @@ def _in_steps(upper: np.ndarray) -> Callable[[], Struct]:
 
 
 def dense(matrix: np.ndarray, constant: int, unit: float) -> Callable[[], Struct]:
-    """The maker of states for unit·(constant + x'Mx/2), M being symmetric with even diagonal."""
+    """A function that makes states for unit·(constant + x'Mx/2).
+
+    M is a symmetric matrix of integers, with an even diagonal.
+    """
     n, starts = len(matrix), np.arange(0, len(matrix), 64)
     # Narrow entries halve the time. They are summed 64 at a time, and those sums in a wider type.
     sums = np.array([np.add.reduceat(np.abs(row), starts) for row in matrix])
@@ -82,16 +85,18 @@ def dense(matrix: np.ndarray, constant: int, unit: float) -> Callable[[], Struct
 
 
 class Dense(Struct):
+    """The terms as a matrix of integers, whose sums are exact."""
+
     matrix: np.ndarray
-    linear: np.ndarray
+    linear: np.ndarray  # h, which is half of the diagonal
     constant: int
     unit: float
     field: np.ndarray  # here with M_ii·x_i added
-    value: int
+    value: int  # of the current point, in units
 
     @kernel(allocates=False)
     def block_sums(self, x: np.ndarray, first: int, column: int) -> np.ndarray:
-        """64 columns' sums over the rows that the 64 bits from `first` on choose."""
+        """The sums in 64 columns, over those of 64 rows whose bits are set in x."""
         matrix, word = self.matrix, word_at(x, first)
         sums = splat(matrix.dtype.type(0), 64)
         while word:
@@ -101,6 +106,7 @@ class Dense(Struct):
 
     @kernel(allocates=False)
     def gain(self, x: np.ndarray, i: int) -> int:
+        """What flipping bit i adds to the value."""
         return (1 - 2 * x[i]) * self.field[i] + 2 * x[i] * self.linear[i]
 
     @kernel(allocates=False)
@@ -145,7 +151,7 @@ def _chosen(x: np.ndarray, start: int, sums: np.ndarray) -> np.ndarray:
 
 
 class Split(Struct):
-    """Weights that `summable` has split in two."""
+    """The sum of two dense functions, for weights that `summable` has split in two."""
 
     coarse: Dense
     fine: Dense
@@ -169,11 +175,13 @@ class Split(Struct):
 
 
 class Sparse(Struct):
+    """The terms as a list, and again by variable."""
+
     linear: np.ndarray
     rows: np.ndarray
     columns: np.ndarray
     weights: np.ndarray
-    starts: np.ndarray  # of each variable's neighbours and couplings
+    starts: np.ndarray  # where each variable's part of the next two arrays starts
     neighbours: np.ndarray
     couplings: np.ndarray
     field: np.ndarray
@@ -190,6 +198,7 @@ class Sparse(Struct):
 
     @kernel(allocates=False)
     def spread(self, i: int, sign: float) -> None:
+        """Update the fields of the neighbours of bit i, which is set (1) or cleared (−1)."""
         field, neighbours, couplings = self.field, self.neighbours, self.couplings
         for k in range(self.starts[i], self.starts[i + 1]):
             field[element(neighbours, k)] += sign * element(couplings, k)

@@ -9,7 +9,7 @@ from herdlab.core.struct import Struct
 
 class Unitation(Struct):
     values: np.ndarray  # for each number of ones
-    ones: int
+    ones: int  # of the current point
 
     @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:

@@ -1,36 +1,41 @@
-"""A particle's step: v = w·v + c_p·r·(p − x) + c_n·r·(n − x), then x = x + v."""
+"""The velocities of a swarm's particles, and the rule by which they move.
+
+A step is v = w·v + c_p·r·(p − x) + c_n·r·(n − x), and then x = x + v. Here p is the personal best,
+n the neighbourhood best, and each r a fresh uniform draw for each component.
+"""
 
 import numpy as np
 
 from herdlab.algorithms.parts.walls import Walls
 from herdlab.core.kernel import kernel
 from herdlab.core.random import Random
-from herdlab.core.simd import convert, load, pack, splat, store, where
+from herdlab.core.simd import convert, load, pack, reinterpret, splat, store, where
 from herdlab.core.struct import Struct
 
 LANES = 8
-REBOUND = -0.5  # of the velocity, at a reflecting wall
+REBOUND = -0.5  # the factor on a velocity's component when it meets a reflecting wall
 
 
-class Flight(Struct):
+class Velocities(Struct):
     inertia: float
     personal_weight: float
     neighbourhood_weight: float
     limit: float
     walls: Walls
-    velocities: np.ndarray
+    rows: np.ndarray  # one for each particle
     pool: np.ndarray  # two 32-bit draws for each component
 
     @kernel(allocates=False)
     def move(
         self, k: int, x: np.ndarray, personal: np.ndarray, guide: np.ndarray, random: Random
     ) -> None:
-        v, pool, limit = self.velocities[k], self.pool, self.limit
+        """Move particle k, which is at `x`. `guide` is its neighbourhood best."""
+        v, pool, limit = self.rows[k], self.pool, self.limit
         low, high = self.walls.low, self.walls.high
         inertia, c_p = self.inertia, self.personal_weight * 2.0**-32
         c_n = self.neighbourhood_weight * 2.0**-32
         random.fill(pool)
-        outside = splat(False, LANES)
+        margins = splat(0, LANES)  # gathers the sign bits of the distances to the walls
         for i in range(0, len(low), LANES):
             here = load(x, i, LANES)
             step = inertia * load(v, i, LANES)
@@ -43,8 +48,9 @@ class Flight(Struct):
             here += step
             store(v, i, step)
             store(x, i, here)
-            outside |= (here < load(low, i, LANES)) | (here > load(high, i, LANES))
-        if pack(outside):
+            margins |= reinterpret(here - load(low, i, LANES), np.int64)
+            margins |= reinterpret(load(high, i, LANES) - here, np.int64)
+        if pack(margins < 0):
             for i in range(len(low)):
                 if not low[i] <= x[i] <= high[i]:
                     x[i] = self.walls.confine(i, x[i])
