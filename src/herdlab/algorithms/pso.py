@@ -120,22 +120,22 @@ class Pso(Algorithm):
 class Guides(Struct):
     """The neighbourhood bests, towards which the particles are pulled."""
 
-    points: np.ndarray  # the personal bests
+    points: np.ndarray  # here the personal bests, so that a neighbour's number is already its row
 
     @kernel(allocates=False)
-    def row(self, k: int, leader: int, bests: Population) -> int:
-        """The row of `points` that guides particle k, whose best neighbour is `leader`."""
-        return leader
+    def choose(self, leaders: np.ndarray, bests: Population) -> None:
+        """Replace each particle's best neighbour by the row of `points` that is to guide it."""
 
 
 class StaleGuides(Guides):
     """Each particle keeps its own guide, which changes only when a neighbour is better than it."""
 
     @kernel(allocates=False)
-    def row(self, k: int, leader: int, bests: Population) -> int:
-        if bests.scores[leader] > bests.scores[k]:
-            copy(self.points[k], bests.points[leader])
-        return k
+    def choose(self, leaders: np.ndarray, bests: Population) -> None:
+        for k in range(bests.size):
+            if bests.scores[leaders[k]] > bests.scores[k]:
+                copy(self.points[k], bests.points[leaders[k]])
+            leaders[k] = k
 
 
 @kernel(allocates=False)
@@ -153,9 +153,8 @@ def evolve(
         if started:
             neighbours.rewire(swarm, tally.random)
             neighbours.find_leaders(bests)
-            for k in range(swarm.size):
-                guide = guides.points[guides.row(k, neighbours.leaders[k], bests)]
-                velocities.move(k, swarm.points[k], bests.points[k], guide, tally.random)
+            guides.choose(neighbours.leaders, bests)
+            velocities.move(swarm, bests, guides.points, neighbours.leaders, tally.random)
         swarm.evaluate(tally, 0, swarm.size)
         if started and reevaluate:
             bests.reevaluate(tally, bests.size)

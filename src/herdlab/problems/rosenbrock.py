@@ -26,5 +26,5 @@ class RosenbrockState(Struct):
             here = load(x, i, 8)
             across, along = here * here - load(x, i + 1, 8), 1.0 - here
             terms = 100.0 * across * across + along * along
-            sums += where(lane_numbers(8) < len(x) - 1 - i, terms, 0.0)
+            sums += terms if i + 8 < len(x) else where(lane_numbers(8) < len(x) - 1 - i, terms, 0.0)
         return total(sums)
