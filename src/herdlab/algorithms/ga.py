@@ -26,7 +26,7 @@ class Ga(Algorithm):
     )
     parents: Count | None = Field(
         None,
-        description="How many of the best may breed; by default all, or half for elitist selection.",
+        description="How many of the best may breed; by default all, or half if elitist.",
     )
     selection: Literal["roulette", "ranked", "elitist"] = Field(
         "ranked",
