@@ -233,3 +233,10 @@ def test_instances_make_one_problem_of_several_cells(read):
 def test_a_mistake_in_a_class_is_named_with_its_line(read, entry, cause):
     with pytest.raises(ExperimentError, match=f"e.yaml:15: 'P'.*{cause}"):
         read(f"{CLEAN}  P: {entry}")
+
+
+def test_a_file_that_changes_the_folder_on_import_is_found(read):
+    Path("in").mkdir()
+    Path("moves.py").write_text("import os\nos.chdir('in')\nf = lambda x: 1")
+    assert read(CLEAN + "  Own: {name: moves.py:f, n: 2, maximize: true}").cells
+    assert Path("moves.py").exists()

@@ -78,9 +78,10 @@ def _define(base: Any, name: str, arguments: dict[str, Any], reserved: Iterable[
     try:
         with chdir(Path.cwd()):  # a user's file may change it
             found = catalog.find(base, name)
-            listing = ("instances",) if base is Problem else ()
-            refuse_clashes(found, ("name", "sweep", *listing, *reserved))
-            define = catalog.define_problem if base is Problem else catalog.define_algorithm
+        listing = ("instances",) if base is Problem else ()
+        refuse_clashes(found, ("name", "sweep", *listing, *reserved))
+        define = catalog.define_problem if base is Problem else catalog.define_algorithm
+        with chdir(Path.cwd()):
             return define(name, **arguments)
     except ParameterError as error:
         key = error.key
