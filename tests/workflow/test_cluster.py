@@ -116,6 +116,16 @@ def test_a_job_that_ends_by_itself_needs_no_query(tmp_path, monkeypatch, script,
     assert not any(scheduler.RECORDS.iterdir())
 
 
+def test_a_script_that_a_signal_ends_counts_as_killed(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", install(tmp_path, qsub=QSUB, qstat=QSTAT))
+    Path("killed-once").mkdir()
+    Path("job.sh").write_text("sh -c 'kill -TERM $$'")
+    job = scheduler.submit(scheduler.PBS, 1, 800, 5, "", Path("job.sh"))
+    assert scheduler.status(scheduler.PBS, 0, job) == "failed"
+    assert "was killed" in capsys.readouterr().err
+
+
 @pytest.mark.skipif("HERDLAB_TEST_SLURM" not in os.environ, reason="run by .ci/slurm")
 def test_a_job_that_a_real_slurm_kills_is_retried(workspace):
     workspace.python = sys.executable  # so that Slurm owns the job's processes

@@ -71,7 +71,9 @@ def submit(
     wrapper = record / script.name
     wrapper.write_text(
         f"#!/bin/sh\nexport OMP_NUM_THREADS={threads}\n"  # idle BLAS threads take virtual memory
-        f"(\n{script.read_text()}\n) && touch {success} || {{ touch {failed}; exit 1; }}\n"
+        f"(\n{script.read_text()}\n) && touch {success} && exit\n"
+        # A status above 128 means a signal. Schedulers may kill the script before this wrapper.
+        f"test $? -gt 128 || touch {failed}\nexit 1\n"
     )
     command = scheduler.submit.format(
         log=shlex.quote(str(LOGS / f"{script.stem}.{record.name}.log")),
