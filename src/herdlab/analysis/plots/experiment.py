@@ -1,14 +1,17 @@
 """The figures of any experiment."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from herdlab.analysis.performance import anytime, summary
 from herdlab.analysis.performance.measures import AXES, ERT, Measure
 from herdlab.analysis.performance.scales import RELATIVE_GAP, VALUE, Scale
 from herdlab.analysis.plots import style
-from herdlab.analysis.plots.axes import fit_scale, log_scale
+from herdlab.analysis.plots.axes import drawable, fit_scale, log_scale
 from herdlab.analysis.statistics.ranking import Ranking
 from herdlab.experiments.storage.results import Results
 
@@ -35,21 +38,8 @@ def distributions(results: Results, runs: pd.DataFrame, shown: dict[str, Measure
     for ax, (problem, measure) in zip(axes, shown.items(), strict=True):
         own = runs[runs.problem == problem]
         values = own.hit if measure.name == ERT else own.scaled
-        for row, label in enumerate(labels):
-            dots = values[own.algorithm == label].to_numpy()
-            finite, quartiles = np.isfinite(dots), summary.quartiles(dots)
-            # Runs are spread in their order, not at random, so the same runs give the same figure.
-            heights = row + 0.5 * (np.arange(len(dots)) + 0.5) / len(dots) - 0.25
-            marks = {"color": colours[label], "rasterized": len(own) > MOST_VECTOR_DOTS}
-            ax.plot(dots[finite], heights[finite], "o", markersize=2.2, mew=0, **marks)
-            if finite.any():
-                low, _, high = quartiles.clip(dots[finite].min(), dots[finite].max())
-                ax.hlines(row, low, high, "#dde1e6", linewidth=8, zorder=0)
-            if np.isfinite(quartiles[1]):
-                ax.plot(quartiles[1], row, "|", color=style.INK, markersize=8)
-            if not finite.all():
-                edge = ax.get_yaxis_transform()
-                ax.text(1.01, row, f"×{(~finite).sum()}", transform=edge, va="center", size=7)
+        by_algorithm = {label: dots.to_numpy() for label, dots in values.groupby(own.algorithm)}
+        _strips(ax, [by_algorithm[label] for label in labels], list(colours.values()))
         fit_scale(ax, "x", values, {ERT: 1.5, RELATIVE_GAP: 4}.get(measure.name, 2))
         if not np.isfinite(values).any():
             style.remark(ax, "No success" if measure.name == ERT else "No finite value")
@@ -57,6 +47,29 @@ def distributions(results: Results, runs: pd.DataFrame, shown: dict[str, Measure
         style.label_rows(ax, labels)
     style.name_axes(figure, "x", [AXES[measure.name] for measure in shown.values()])
     return figure
+
+
+def _strips(ax: Axes, rows: list[np.ndarray], colours: list[Any]) -> None:
+    """A row of dots for each array, over a bar between its quartiles, with a stroke at its median.
+
+    Infinite values are counted at the right edge.
+    """
+    many = sum(map(len, rows)) > MOST_VECTOR_DOTS
+    quartiles = np.array([summary.quartiles(dots) for dots in rows])
+    bars = []
+    for row, (dots, colour) in enumerate(zip(rows, colours, strict=True)):
+        finite = np.isfinite(dots)
+        # Runs are spread in their order, not at random, so the same runs give the same figure.
+        heights = row + 0.5 * (np.arange(len(dots)) + 0.5) / len(dots) - 0.25
+        ax.plot(dots[finite], heights[finite], "o", color=colour, ms=2.2, mew=0, rasterized=many)
+        if finite.any():
+            bars.append((row, *quartiles[row, [0, 2]].clip(dots[finite].min(), dots[finite].max())))
+        if not finite.all():
+            edge = ax.get_yaxis_transform()
+            ax.text(1.01, row, f"×{(~finite).sum()}", transform=edge, va="center", size=7)
+    if bars:
+        ax.hlines(*np.transpose(bars), "#dde1e6", linewidth=8, zorder=0)
+    ax.plot(drawable(quartiles[:, 1]), range(len(rows)), "|", color=style.INK, markersize=8)
 
 
 def _curves(results: Results, curves: anytime.Curves, decades: dict[str, float]) -> Figure:
