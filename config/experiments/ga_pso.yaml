@@ -3,7 +3,7 @@ title: The lecture's comparison of GA and PSO
 runs: 30
 generations: 400
 algorithms:
-  GA: &ga # a fit to the lecture's table, not a sourced fact
+  GA: &ga # fitted to the lecture's table; no publication states these settings
     name: ga
     population: 20
     elite: 10

@@ -3,7 +3,7 @@ description: >-
   How fast each herding variant, and independent sampling, approach the moments of uniform bits and
   of a Markov chain. The function plays no part. The report tests the paper's 1/t law on these runs.
 runs: 3
-generations: 50 # which grow, to about 33,000 samples in all
+generations: 50 # each is larger than the last, and together they hold about 33,000 samples
 record: [discrepancy]
 algorithms:
   max: &fixed {name: fixed_target, herding: max, permute: false, sweep: {correlation: [0, 0.8]}}

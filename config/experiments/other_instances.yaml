@@ -15,6 +15,6 @@ algorithms:
   HEA-spin: {name: hea, herding: spin, permute: false, population: 10, selection: 1, decay: 10000}
   HEA-spin-p: {name: hea, herding: spin, permute: true, population: 10, selection: 1, learning_rate: 5.0e-5}
 problems:
-  BQP: {name: bqp, n: 100, instances: 20} # the range of 20 holds a 21st nine times in ten
+  BQP: {name: bqp, n: 100, instances: 20} # enough for a prediction interval of 90%
   NK: {name: nk, n: 100, k: 3, instances: 20}
   EP: {name: equal_products, n: 100, instances: 20}

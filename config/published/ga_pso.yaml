@@ -1,6 +1,6 @@
 # ga_pso.csv is the table of the lecture "Swarm Intelligence for Machine Learning: An Introduction
 # to Genetic Algorithms and Particle Swarm Optimization". A cell of ours is compared with it only
-# under these settings: two readings of each of its rows.
+# under these settings. Each of its rows has two readings: reconstructed, and as printed.
 experiments: [ga_pso]
 statistic: mean
 
@@ -8,7 +8,7 @@ algorithms:
   GA:
     about: >-
       A genetic algorithm on reals, reconstructed: the best 10 of 20 survive and breed 10 children.
-      This is a fit to the published table and no sourced fact, so its matches are weak evidence.
+      These settings were fitted to the published table, so its matches are weak evidence.
     runs: 30
     settings: &ga
       name: ga

@@ -47,7 +47,7 @@ algorithms:
     runs: 20
     settings: {<<: *permuted, herding: min}
   HEA-spin:
-    about: Herding on spins of ±1, for which the two aims agree, in fixed order.
+    about: Herding on spins of ±1, where maximising and minimising are the same, in fixed order.
     runs: 1
     settings: {<<: *fixed, herding: spin}
   HEA-spin-p:
@@ -58,7 +58,7 @@ algorithms:
 problems:
   J5:
     title: Jump 5
-    about: The number of ones, but 0 for the 4 counts just short of the optimum, all ones.
+    about: The number of ones, but 0 for the 4 counts just below the optimum, which is all ones.
     settings:
       <<: &all
         {n: 100, maximize: true, budget: 200000, generations: null, seconds: null, target: null,
