@@ -1,6 +1,7 @@
 """The sections of the pages, on made-up results."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +14,9 @@ from analysis.made_up import (
     sweep_sizes,
     timed_to_target,
 )
+from matplotlib import get_data_path
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
 
 from herdlab.analysis.pages import comparisons, experiment, reproduction, scores
 from herdlab.analysis.pages import page as pages
@@ -22,7 +25,7 @@ from herdlab.analysis.performance import anytime, measures
 from herdlab.analysis.performance.scales import scales
 from herdlab.analysis.performance.sweeps import swept
 from herdlab.analysis.plots import experiment as plots
-from herdlab.analysis.plots import style, sweeps
+from herdlab.analysis.plots import style, swarm, sweeps
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 SECTIONS = "leaders summary_table distributions convergence running_times pairwise ranks times"
@@ -125,6 +128,36 @@ def test_figures_name_every_algorithm_and_the_better_direction():
     assert figure.axes[0].get_title("left") == "f · lower is better"
 
 
+def test_a_saved_figure_is_laid_out_and_keeps_its_title_clear_of_the_axis_factor(tmp_path):
+    figure, (ax,) = style.panels(1, width=style.COLUMN)
+    ax.plot([1e7, 2e7])
+    title = ax.set_title("A title")
+    ax.set_ylabel("A long label\nof two lines")
+    style.save(figure, tmp_path / "figure")
+    figure.draw_without_rendering()
+    factor = ax.yaxis.get_offset_text()
+    assert factor.get_text() == "1e7"
+    assert not factor.get_window_extent().overlaps(title.get_window_extent())
+    assert all(figure.bbox.contains(*corner) for corner in ax.get_tightbbox().corners())
+    pdf = (tmp_path / "figure.pdf").read_bytes()
+    assert b"/FontFile2" in pdf and b"/Type3" not in pdf  # embedded TrueType
+
+
+def test_the_lean_font_has_every_character_of_the_original():
+    lean, original = findfont("DejaVu Sans"), Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf")
+    assert Path(lean).stat().st_size < original.stat().st_size
+    assert get_font(lean).get_charmap() == get_font(original).get_charmap()
+
+
+def test_the_swarms_landscape_is_the_function():
+    made = results({("PSO", "f"): [1]}, ["f"])
+    made.problems["f"] |= {"name": "rosenbrock", "n": 2, "parameters": {"n": 2}}
+    made.records["PSO", "f", 0] = {"generation": np.array([0]), "positions": np.zeros((1, 3, 2))}
+    paths = swarm.first_recorded(made)
+    x, y = np.meshgrid(*[np.linspace(*paths.box, swarm.RESOLUTION)] * 2)
+    assert np.allclose(paths.heights, 100 * (y - x**2) ** 2 + (1 - x) ** 2)
+
+
 def test_an_algorithm_keeps_its_colour_and_shares_it_with_none():
     crowd = style.palette([*list(style.COLOURS)[:9], *AWKWARD])
     assert len(set(crowd.values())) == len(crowd)
@@ -155,8 +188,9 @@ def test_the_findings_on_a_table_that_reproduces_and_one_that_does_not(page_of):
         page = page_of(made)
         return reproduction.finding(page, ""), scores.win_draw_lose(page, page).finding
 
-    assert [found.verdict for found in findings()] == ["holds", "holds"]
-    assert "4-2-5 against SA (published 4-2-5)" in findings()[1].evidence
+    table, score = findings()
+    assert table.verdict == score.verdict == "holds"
+    assert "4-2-5 against SA (published 4-2-5)" in score.evidence
     made.runs["value"] = -made.runs.value
     assert [found.verdict for found in findings()] == ["fails", "fails"]
     made.algorithms["HEA-max-p"]["population"] = 50

@@ -143,11 +143,11 @@ def test_a_page_that_falls_out_of_date_says_so_and_leaves_the_report(project, sn
 
     file.write_bytes(original.replace(b"budget: 50", b"budget: 60"))
     snakemake(project, "mine (new)")
-    assert summary in shown("report")
+    assert summary in shown("report") and "Out of date" not in shown("mine (new)")
     file.write_bytes(original)  # out of date once more, with no default run in between
     snakemake(project)
     assert summary not in shown("report")
-    snakemake(project, "mine (new)")
+    file.write_bytes(original.replace(b"budget: 50", b"budget: 60"))
     snakemake(project)
     assert summary in shown("report") and "Out of date" not in shown("mine (new)")
 
@@ -158,11 +158,14 @@ def test_a_requested_experiment_enters_the_report_only_while_it_is_current(proje
 
     command = "snakemake --cores all other_instances &amp;&amp; snakemake --cores all"
     assert command in report() and "as high as those of our instances" not in report()
-    snakemake(project, "other_instances")
+    snakemake(project, "results/other_instances/runs.csv")
     snakemake(project)
     assert command not in report() and "as high as those of our instances" in report()
     file = project / "config/experiments/other_instances.yaml"
     file.write_text(file.read_text().replace("budget: 50", "budget: 60"))
+    assert "Rendering results/report" in snakemake(project, "--dry-run")
+    for name in "divergence", "herding_law":  # their figures would only be drawn a third time
+        (project / f"config/experiments/{name}.yaml").unlink()
     snakemake(project)
     assert command in report()
     assert set(herdlab.load(project / "results/other_instances").runs.evaluations) == {50}

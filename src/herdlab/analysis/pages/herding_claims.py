@@ -126,9 +126,7 @@ def time_of_divergence(page: Page, results: Results, link: str = "") -> TestedCl
         text("<b>{}</b> where {:g} is claimed", _span(own.onset.min(), own.onset.max()), claimed)
         for claimed, own in cases.groupby("claimed", sort=False)
     ]
-    evidence = text(
-        "{}, the generation of the onset times α is {}.", _scope(runs), listing(measured)
-    )
+    evidence = text("{}, k·α at the onset generation k is {}.", _scope(runs), listing(measured))
     cells = {
         (text("{}, α = {}", html(c.problem), html_numbers(f"{c.rate:.1e}")), c.variant): _case(
             c.holds, _span(c.onset, c.onset), _span(c.low, c.high)

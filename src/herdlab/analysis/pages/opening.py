@@ -20,7 +20,7 @@ PUBLICATIONS = {
 # The paper's claims in a few words, by the anchor of their section.
 CLAIMS = {
     "Herding": "herding converges as 1/t",
-    "Divergence": "HEA diverges at a predictable time",
+    "Divergence": "HEA diverges at the predicted time",
     "After-the-divergence": "HEA stops improving once it diverges",
     "Decaying-rate": "a decaying learning rate avoids divergence",
 }
@@ -196,5 +196,5 @@ def _instances(report: Report) -> list[Html]:
         columns = _link("Other-instances", conjoined(left.problem.unique()))
         sentences.append(text(sentence, len(left), columns))
         if missing := [name for name in (MAXSAT, INSTANCES) if name not in report.pages]:
-            sentences[-1] += text(" To judge them, run {}.", command(*missing))
+            sentences[-1] += text(" This command judges them: {}", command(*missing))
     return sentences

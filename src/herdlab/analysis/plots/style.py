@@ -123,7 +123,8 @@ def panels(
     for index in range(count):
         links = {key: axes[0] for key, on in shared.items() if on and axes}
         axes.append(figure.add_subplot(rows, columns, index + 1, **links))
-        axes[-1].yaxis.get_offset_text().set_horizontalalignment("right")  # clear of the title
+        # An axis's factor, such as 1e7, goes to the left of the title.
+        axes[-1].yaxis.get_offset_text().set(x=-0.02, horizontalalignment="right")
     return figure, axes
 
 
