@@ -154,12 +154,9 @@ def test_equal_algorithms_seldom_win(draw, shape):
 @pytest.mark.parametrize(("algorithms", "problems"), [(2, 4), (2, 17), (3, 12)])
 def test_equal_algorithms_are_seldom_drawn_apart(algorithms, problems):
     grids = np.random.default_rng(0).random((150, algorithms, problems))
-    assert_level(
-        [
-            len(r.cliques()) != 1 or np.ptp(r.cliques()) < np.ptp(r.mean_ranks)
-            for r in map(rank_algorithms, map(pd.DataFrame, grids))
-        ]
-    )
+    rankings = [rank_algorithms(pd.DataFrame(grid)) for grid in grids]
+    bars = [(ranking.cliques(), np.ptp(ranking.mean_ranks)) for ranking in rankings]
+    assert_level([len(cliques) != 1 or np.ptp(cliques) < whole for cliques, whole in bars])
 
 
 def test_description_of_tiny_values_and_a_single_run():

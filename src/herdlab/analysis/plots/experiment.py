@@ -68,7 +68,8 @@ def _strips(ax: Axes, rows: list[np.ndarray], colours: list[Any]) -> None:
             edge = ax.get_yaxis_transform()
             ax.text(1.01, row, f"×{(~finite).sum()}", transform=edge, va="center", size=7)
     if bars:
-        ax.hlines(*np.transpose(bars), "#dde1e6", linewidth=8, zorder=0)
+        at, low, high = np.transpose(bars)
+        ax.hlines(at, low, high, "#dde1e6", linewidth=8, zorder=0)
     ax.plot(drawable(quartiles[:, 1]), range(len(rows)), "|", color=style.INK, markersize=8)
 
 

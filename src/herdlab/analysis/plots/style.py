@@ -21,7 +21,7 @@ from herdlab.experiments.storage.results import Results
 
 # Figures are made at the size at which a two-column paper prints them. In inches:
 COLUMN, WIDTH, HEIGHT = 3.33, 7.0, 8.5
-DPI = 220  # of the PNG files
+DPI = 220  # of the PNG files, and of the images in a PDF
 PANELS_ACROSS = 4
 ROW_LETTERS = 40  # the most in the label of a row
 MARKERS = "osD^vP<>X*"
@@ -213,7 +213,7 @@ def save(figure: Figure, stem: Path) -> None:
     with atomic(stem.with_suffix(".png")) as path:
         figure.savefig(path, dpi=DPI, metadata={"Software": None})
     with atomic(stem.with_suffix(".pdf")) as path:
-        figure.savefig(path, metadata={"CreationDate": None})
+        figure.savefig(path, dpi=DPI, metadata={"CreationDate": None})
 
 
 def _fix_layout(figure: Figure) -> None:
@@ -222,8 +222,10 @@ def _fix_layout(figure: Figure) -> None:
         for axis in ax.xaxis, ax.yaxis:
             if not axis.get_label_text():
                 axis.set_label_coords(0, 0)  # or every drawing would look for a place for it
-    figure.set_dpi(DPI)
     if engine := figure.get_layout_engine():
         FigureCanvasAgg(figure)
+        screen_dpi = figure.get_dpi()
+        figure.set_dpi(DPI)  # so that the PNG can reuse the sizes of the texts
         engine.execute(figure)
+        figure.set_dpi(screen_dpi)
         figure.set_layout_engine(None)
