@@ -8,7 +8,8 @@ from timing import header, nearest_size, row, seconds
 import herdlab
 from herdlab import catalog
 from herdlab.experiments.jobs.estimate import estimate
-from herdlab.run import Settings, run
+from herdlab.run import run
+from herdlab.settings import Settings
 
 PROBLEMS = {"bits": ["onemax", "nk", "labs"], "reals": ["sphere", "rastrigin"]}
 SIZES = [100, 3000]

@@ -12,7 +12,7 @@ from herdlab import catalog
 from herdlab.core.component import Algorithm, Problem
 from herdlab.core.parameters import Parameters, suggestion
 from herdlab.problems.parts.function import Function
-from herdlab.run import Settings
+from herdlab.settings import Settings
 from herdlab.users.files import is_reference, load_reference
 
 LIMITS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}

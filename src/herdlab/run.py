@@ -13,9 +13,7 @@ from herdlab.core.objective import Objective
 from herdlab.core.parameters import ParameterError, refuse_unknown
 from herdlab.result import Result
 from herdlab.running import Run
-from herdlab.settings import RUN_OPTIONS, Settings, check
-
-__all__ = ["Result", "Settings", "check", "optimize", "prepare", "run"]
+from herdlab.settings import RUN_OPTIONS, Settings
 
 MOST_WORKERS = 1024
 

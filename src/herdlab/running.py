@@ -27,7 +27,7 @@ from herdlab.core.objective import Objective
 from herdlab.core.parameters import ParameterError
 from herdlab.problems.parts.function import as_function
 from herdlab.result import Result
-from herdlab.settings import Settings, check
+from herdlab.settings import Settings, check_combination
 from herdlab.transforms.encoding import encoded
 from herdlab.transforms.mask import masked
 from herdlab.transforms.shift import shifted
@@ -49,7 +49,7 @@ class Run:
     backend: Backend | None = None  # gives the values, in place of the problem's function
 
     def __post_init__(self) -> None:
-        check(self.problem.kind, self.algorithm, self.settings)
+        check_combination(self.problem.kind, self.algorithm, self.settings)
         self._target = self.settings.target_value(self.problem)
         self._start = self.settings.start_point(self.problem)
         self._parallel = self.workers not in (None, 1)

@@ -150,7 +150,7 @@ def refuse_clashes(component: Any, keys: Iterable[str]) -> None:
             )
 
 
-def check(kind: "Kind", algorithm: "Algorithm", settings: Settings) -> None:
+def check_combination(kind: "Kind", algorithm: "Algorithm", settings: Settings) -> None:
     """Refuse a combination that cannot run, and name the remedy."""
     name = type(algorithm).__name__
     if settings.budget is None and settings.generations is None and settings.seconds is None:

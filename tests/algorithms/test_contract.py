@@ -24,7 +24,7 @@ def own(function, kind, n=12, maximize=True):
 
 
 def built_in(kind):
-    return herdlab.problem("nk" if kind == "bits" else "rastrigin", n=70)
+    return herdlab.problem("nk", n=100) if kind == "bits" else herdlab.problem("rastrigin", n=70)
 
 
 def rugged(x):
@@ -67,7 +67,8 @@ def test_a_seed_decides_the_run_and_probes_do_not(name, kind):
 
 @every_algorithm
 @pytest.mark.parametrize(
-    ("on_bits", "n", "mask"), [("nk", 70, True), ("onemax", 20, False), ("leading_ones", 64, False)]
+    ("on_bits", "n", "mask"),
+    [("nk", 100, True), ("onemax", 20, False), ("leading_ones", 64, False)],
 )
 def test_increments_padding_and_the_sense_change_nothing(name, kind, on_bits, n, mask):
     problem = herdlab.problem(on_bits if kind == "bits" else "rastrigin", n=n)

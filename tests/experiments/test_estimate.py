@@ -3,7 +3,7 @@ import pytest
 import herdlab
 from herdlab import catalog
 from herdlab.experiments.jobs.estimate import estimate
-from herdlab.run import Settings
+from herdlab.settings import Settings
 
 
 def of(problem, algorithm, n, **settings):

@@ -58,7 +58,7 @@ def warm_up(module):
     if module.endswith(("snakemake", "jobs", "plan")):
         from herdlab.core.sources import PACKAGE, with_imports
         from herdlab.experiments.tracking.behaviour import behaviour_checksum
-        from herdlab.run import Settings
+        from herdlab.settings import Settings
 
         Settings.parse(budget=1)  # pydantic looks for plugins too
         components = [*PACKAGE.glob("algorithms/*.py"), *PACKAGE.glob("problems/*.py")]

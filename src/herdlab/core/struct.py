@@ -136,7 +136,7 @@ class _Reference(_Field):
 
 
 @cache
-def _struct_type(cls: type[Struct], kinds: tuple[Any, ...]) -> StructType:
+def _struct_type(cls: Any, kinds: tuple[Any, ...]) -> StructType:
     fields = {name: numba.typeof(kind()) for name, kind in cls._scalars.items()}
     for name, kind in zip(cls._references, kinds, strict=True):
         is_array = isinstance(kind, tuple)

@@ -15,7 +15,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import llvmlite
 import numba
@@ -94,9 +94,9 @@ class KernelCache(NullCache):
 def _described(kind: Any) -> str | None:
     """A text that identifies a numba type in every process, or None if it has none."""
     if isinstance(kind, types.BaseTuple):
-        parts = list(map(_described, kind))
-        if isinstance(kind, types.BaseNamedTuple):
-            parts.append(source_version(kind.instance_class))
+        parts = list(map(_described, cast(Any, kind)))
+        if named_tuple := getattr(kind, "instance_class", None):
+            parts.append(source_version(named_tuple))
         return None if None in parts else f"{kind}{parts}"
     plain = types.Number | types.Boolean | types.Array | types.NoneType | types.Omitted
     return str(kind) if getattr(kind, "cacheable", isinstance(kind, plain)) else None

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from herdlab.core.component import Algorithm, Problem
-from herdlab.run import Settings
+from herdlab.settings import Settings
 
 MARGIN = 8  # on the time, for slower and busier machines
 PROCESS_MEGABYTES = 800  # on a cluster's node, Snakemake and a compiling worker take about 600

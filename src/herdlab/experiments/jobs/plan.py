@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from herdlab import run
 from herdlab.experiments.jobs.estimate import estimate
 from herdlab.experiments.reading import experiment
 from herdlab.experiments.reading.components import ResolvedEntry
@@ -14,7 +13,7 @@ from herdlab.experiments.reading.experiment import Cell, Experiment
 from herdlab.experiments.reading.schema import ExperimentError
 from herdlab.experiments.tracking import identity, libraries
 from herdlab.problems.parts.function import Function
-from herdlab.settings import ALGORITHM_SETTINGS, PROBLEM_SETTINGS
+from herdlab.settings import ALGORITHM_SETTINGS, PROBLEM_SETTINGS, Settings
 from herdlab.users.files import file_of, is_reference
 
 
@@ -25,7 +24,7 @@ def plan(file: Path) -> dict[str, Any]:
         "cells": [_instructions(cell, read) for cell in read.cells],
         "urls": {str(path): url for cell in read.cells for path, url in cell.problem.urls.items()},
         "sources": read.files.sources,
-        "sources_of_every_key": list(map(str, identity.sources_of(run.Settings))),
+        "sources_of_every_key": list(map(str, identity.sources_of(Settings))),
     }
 
 

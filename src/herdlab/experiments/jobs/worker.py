@@ -30,6 +30,8 @@ from herdlab.experiments.storage.output import bit_string
 from herdlab.experiments.tracking import identity, libraries, observer
 from herdlab.experiments.tracking.dependencies import Dependencies, Present, origin
 from herdlab.experiments.tracking.observations import Observations
+from herdlab.result import Result
+from herdlab.settings import Settings
 from herdlab.users import module_state
 from herdlab.users.files import is_reference, load_reference
 from herdlab.users.modules import imported_modules
@@ -114,9 +116,9 @@ class Worker:
 
     def _compute(
         self, cell: dict[str, Any], seed: int, journal: Path | None = None
-    ) -> tuple[run.Result, dict[str, Any]]:
+    ) -> tuple[Result, dict[str, Any]]:
         objective = self._objective(cell["problem"])
-        settings = run.Settings.parse(**cell["settings"])
+        settings = Settings.parse(**cell["settings"])
         named = cell["algorithm"]
         algorithm = catalog.define_algorithm(named["name"], **named["arguments"])
         workers = self.threads if self.threads > 1 else None
@@ -141,7 +143,7 @@ class Worker:
         return self._built[1]
 
     def _store(
-        self, cell: dict[str, Any], result: run.Result, fields: dict[str, Any], used: Dependencies
+        self, cell: dict[str, Any], result: Result, fields: dict[str, Any], used: Dependencies
     ) -> None:
         if self.references or cell["key"] not in self._checked:
             self._check_unchanged(cell)
@@ -185,7 +187,7 @@ def _lasting_state() -> str | None:
     return module_state.checksum([modules, str(Path.cwd()), dict(os.environ), sys.path, arithmetic])
 
 
-def _row(seed: int, result: run.Result) -> dict[str, Any]:
+def _row(seed: int, result: Result) -> dict[str, Any]:
     is_bits = result.point.dtype == np.uint8
     x = result.x if isinstance(result.x, dict) else result.point.tolist()
     return {

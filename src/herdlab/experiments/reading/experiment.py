@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from herdlab import run
 from herdlab.core.checksums import value_checksum
 from herdlab.core.parameters import ParameterError, refuse_unknown
 from herdlab.experiments.reading import components, entries, instances
@@ -14,6 +13,7 @@ from herdlab.experiments.reading.document import Document
 from herdlab.experiments.reading.entries import MAX_ENTRIES, Entry
 from herdlab.experiments.reading.schema import DEFAULTS, ExperimentError, ExperimentFile
 from herdlab.experiments.tracking.identity import Fingerprint, Snapshot, cell_key
+from herdlab.settings import Settings, check_combination
 
 MAX_CELLS = 100_000
 MAX_RUNS = 10_000_000
@@ -23,7 +23,7 @@ MAX_RUNS = 10_000_000
 class Cell:
     algorithm: ResolvedEntry
     problem: ResolvedEntry
-    settings: run.Settings
+    settings: Settings
     sources: str
     """A checksum of herdlab's code that decides its runs."""
     key: str
@@ -69,7 +69,7 @@ def read(path: Path) -> Experiment:
             values = defaults | problem.settings | algorithm.settings
             try:
                 settings, fingerprint = parse_settings(json.dumps(values), files)
-                run.check(problem.model.kind, algorithm.model, settings)
+                check_combination(problem.model.kind, algorithm.model, settings)
             except ParameterError as error:
                 raise _cell_error(document, algorithm, problem, error) from None
             parts = algorithm.fingerprint, problem.fingerprint, fingerprint
@@ -107,11 +107,11 @@ def _components(
     return made
 
 
-def _settings(values: str, files: Snapshot) -> tuple[run.Settings, Fingerprint]:
+def _settings(values: str, files: Snapshot) -> tuple[Settings, Fingerprint]:
     given = {key: value for key, value in json.loads(values).items() if value is not None}
     if isinstance(given.get("start"), int):  # YAML has dropped its leading zeros
         raise ParameterError('start: put bits in quotes, as in "0110", and numbers in [ ]', "start")
-    settings = run.Settings.parse(**given)
+    settings = Settings.parse(**given)
     return settings, files.fingerprint("settings", settings)
 
 
