@@ -16,7 +16,7 @@ def verdicts(made, publication):
 def test_the_papers_scores_follow_from_its_table():
     _, publication = as_published("table1")
     counted = [
-        summary.score(summary.outcomes(publication.merit_grid(), "HEA-max-p", opponent))
+        summary.score(summary.outcomes(publication.signed_values(), "HEA-max-p", opponent))
         for opponent in ("PBIL", "SA", "LS")
     ]
     assert counted == ["5-3-3", "4-2-5", "9-0-2"]

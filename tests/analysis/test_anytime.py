@@ -19,7 +19,7 @@ def three_runs(sign):
 
 def test_expected_running_time_by_hand(three_runs, sign):
     three_runs.problems["f"]["targets"] = [sign * 10, sign * 5, sign * 9]
-    table = anytime.expected_running_time(anytime.first_hits(three_runs))
+    table = anytime.running_times(anytime.first_hits(three_runs))
     assert (sign * table.target).tolist() == [5, 9, 10]
     assert table.ert.tolist() == [(10 + 20 + 100) / 2, 40 + 100 + 100, np.inf]
 

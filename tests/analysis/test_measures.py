@@ -57,7 +57,7 @@ def test_each_instance_has_its_own_target():
         facts["target"] = target
     cell = measures.cells(made).loc["A", "f"]
     assert (cell.successes, cell.estimate) == (3, (3 * 10 + 100) / 3)
-    last = anytime.expected_running_time(anytime.first_hits(made)).iloc[-1]
+    last = anytime.running_times(anytime.first_hits(made)).iloc[-1]
     assert (last.level, last.successes, last.ert) == ("target", 3, cell.estimate)
 
 
@@ -69,7 +69,7 @@ def test_a_lucky_sample_is_no_success():
 
 def test_the_standard_error_of_a_running_time():
     times = np.array([10.0, 30, 20, 70])
-    assert measures.expected_running_time(times, np.ones(4)) == pytest.approx(
+    assert anytime.expected_running_time(times, np.ones(4)) == pytest.approx(
         (32.5, stats.sem(times))
     )
     hits = np.random.default_rng(0).exponential(100, 400)
@@ -77,7 +77,7 @@ def test_the_standard_error_of_a_running_time():
     resampled = stats.bootstrap(
         runs, lambda t, s, axis: t.sum(axis) / s.sum(axis), paired=True, n_resamples=2000, rng=0
     )
-    error = measures.expected_running_time(*runs)[1]
+    error = anytime.expected_running_time(*runs)[1]
     assert error == pytest.approx(resampled.standard_error, rel=0.06)
 
 
@@ -88,7 +88,7 @@ def test_an_infeasible_value_is_no_target(worst, sign):
     made = results(
         {("A", p): -sign * np.array(v) for p, v in values.items()}, values if sign < 0 else ()
     )
-    times = anytime.expected_running_time(anytime.first_hits(made))
+    times = anytime.running_times(anytime.first_hits(made))
     assert times[["problem", "successes"]].to_numpy().tolist() == [["some", 1], ["none", 0]]
     assert (summary.describe(made)[["q1", "median", "q3"]] == -sign * np.inf).all(axis=None)
 
@@ -114,7 +114,7 @@ def test_the_interval_covers_the_true_exponent(budget):
     # Exponential times have no memory, so failed runs leave the expected time as it is.
     sizes, random, covered = np.array([8, 16, 32, 64]), np.random.default_rng(0), []
     for hits in random.exponential(sizes[:, None] ** 2, (400, 4, 20)):
-        rows = [measures.expected_running_time(h.clip(max=budget), h < budget) for h in hits]
+        rows = [anytime.expected_running_time(h.clip(max=budget), h < budget) for h in hits]
         cells = pd.DataFrame(rows, columns=["estimate", "spread"]).assign(units=20)
         *_, low, high = scaling.fit(sizes, cells)
         covered.append(low <= 2 <= high)

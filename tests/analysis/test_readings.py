@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from analysis.made_up import PUBLICATIONS, ROOT, as_published, results, set_values
 
-from herdlab.analysis.pages import opening, other_readings, reproduction
+from herdlab.analysis.pages import herding_claims, opening, other_readings, reproduction
+from herdlab.analysis.pages.blocks import Finding
 from herdlab.analysis.pages.report import Report
 from herdlab.analysis.reproduction import published, readings
 from herdlab.analysis.reproduction.readings import CODING, MASKS, RECURSION, SWARM
@@ -101,6 +102,25 @@ def test_the_first_screen_follows_the_runs(tmp_path):
     assert "No cause is known for the misses on LABS (SA)." in shown
     assert other_readings.section(report, RECURSION).finding.verdict == "matters"
     assert other_readings.section(report, MASKS).finding.verdict == "not tested"
+
+
+@pytest.mark.parametrize(
+    ("sign", "words", "expected"),
+    [
+        (1, ["fails", "mixed", "holds"], "reproduces, but 2 of its 3 other claims often fail."),
+        (1, ["fails", "holds"], "reproduces, but 1 of its 2 other claims often fails."),
+        (-1, ["fails"], "not reproduce, and the one other claim that we tested often fails."),
+    ],
+)
+def test_the_first_sentence_counts_the_claims_that_fail(tmp_path, sign, words, expected):
+    report = Report(tmp_path, PUBLICATIONS, ["table1"])
+    table1 = report.pages["table1"].results = as_published("table1")[0]
+    table1.runs["value"] *= sign
+    report.claims = {
+        anchor: herding_claims.TestedClaim(Finding("", word, ""))
+        for anchor, word in zip(opening.CLAIMS, words, strict=False)
+    }
+    assert expected in opening.opening(report).striptags()
 
 
 def test_a_miss_that_another_reading_ends_has_a_cause(tmp_path):

@@ -44,7 +44,7 @@ def _has_published_layout(results: Results, publication: Publication) -> bool:
 
 
 def _with_tests(results: Results, tests: pd.DataFrame) -> Table:
-    measure, merit = measures.measures(results), measures.merit_grid(results)
+    measure, merit = measures.measures(results), measures.table_order(results)
     first = merit.eq(merit.max()).stack().to_dict()
     worst = tests.fillna({"outcome_among_pairs": 0}).groupby(summary.CELL).outcome_among_pairs.min()
     cells, entries = measures.cells(results), {}
@@ -134,7 +134,7 @@ def _as_published(results: Results, publication: Publication) -> Table:
         text = _with_published_rows(
             text + " ± " + summary.grid(results, "std").map(number), results, publication
         )
-    merit = summary.merit_grid(results, statistic)
+    merit = summary.signed_grid(results, statistic)
     best = merit.eq(merit.max()).stack()
     entries = {
         cell: TableEntry(own, bold=best.get(cell, False)) for cell, own in text.stack().items()
@@ -179,7 +179,7 @@ def numeric_table(results: Results, publication: Publication) -> pd.DataFrame:
 
 def _score_lines(results: Results, publication: Publication) -> str:
     """Our counterparts of the win-draw-lose scores that the publication gives with its table."""
-    medians = summary.merit_grid(results)
+    medians = summary.signed_grid(results)
     lines = [
         f"- {' against '.join(pair)}: {summary.score(summary.outcomes(medians, *pair))}\n"
         for pair in publication.scored_pairs(results)

@@ -108,7 +108,7 @@ def challenge(page: Page, challenger: str, baseline: str, wins: int, time_ratio:
     new, old = html(challenger), html(baseline)
     outcomes = significance.significant_outcomes(page.tests, challenger, baseline)
     won, lost = (outcomes.index[outcomes == kind] for kind in (1, -1))
-    ranks = summary.mean_ranks(measures.merit_grid(results))
+    ranks = summary.mean_ranks(measures.table_order(results))
     seconds = results.timings.groupby("algorithm").seconds.mean()
     ratio = seconds[challenger] / seconds[baseline]
     undecided = outcomes.isna().sum()

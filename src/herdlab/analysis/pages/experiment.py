@@ -47,7 +47,7 @@ def leaders(page: Page) -> Html:
     if classes := [label for label in results.problems if summary.is_class(results, label)]:
         count = sum(len(summary.instances(results, label)) for label in classes)
         size += f" Classes among the problems: {len(classes)}, with {count} instances in all."
-    mean = summary.mean_ranks(measures.merit_grid(results))
+    mean = summary.mean_ranks(measures.table_order(results))
     best = listing(map(html, mean.index[mean == mean.min()]))
     lead = text(" Best mean rank: {} ({:.2f}).", best, mean.min()) if len(mean) > 1 else ""
     shown = text("<p>{}{}</p>", size, lead)
@@ -200,7 +200,7 @@ def recorded(page: Page) -> Html:
 def running_times(page: Page) -> Html:
     """The ECDF of first hits, and the expected running time to each target."""
     results, hits = page.results, anytime.first_hits(page.results)
-    times, rows = anytime.expected_running_time(hits), []
+    times, rows = anytime.running_times(hits), []
     by_level: dict[tuple[str, str], list[Any]] = {}
     for row in times.itertuples():
         by_level.setdefault((row.problem, row.level), []).append(row)

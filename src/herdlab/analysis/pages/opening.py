@@ -63,8 +63,12 @@ def _in_short(report: Report) -> list[Html]:
     if page := report.pages.get("table1"):
         sentence = text("The paper's Table 1 {}", outcome(page.cells))
         if failed := len(_claims(report, UNSOUND)):
+            joint = "but" if verdicts.overall(agreement.cases(page.cells)) in SOUND else "and"
             tested = len(_claims(report, SOUND + UNSOUND))
-            sentence += text(", but <b>{} of its {}</b> other claims often fail", failed, tested)
+            which = text("<b>{} of its {}</b> other claims", failed, tested)
+            if tested == 1:
+                which = Html("the one other claim that we tested")
+            sentence += text(", {} {} often {}", joint, which, "fails" if failed == 1 else "fail")
         if _headline_alone_fails(report):
             sentence += " for its two main variants"
         sentences.append(sentence + ".")

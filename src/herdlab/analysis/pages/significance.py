@@ -107,7 +107,7 @@ def ranks(page: Page) -> Html:
     results = page.results
     if len(results.algorithms) == 1:
         return ALONE
-    ranking = rank_algorithms(measures.merit_grid(results))
+    ranking = rank_algorithms(measures.table_order(results))
     caption = Html(
         "Algorithms that no bar joins differ significantly, by sign tests over the problems at the "
         "5% level, with Holm's correction over the pairs."

@@ -111,20 +111,31 @@ def first_hits(results: Results) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*CELL, "instance", "level", "target", "hit", "spent"])
 
 
-def expected_running_time(hits: pd.DataFrame) -> pd.DataFrame:
-    """By cell and level: evaluations spent by all runs, divided by the number of successes.
+def expected_running_time(spent: np.ndarray, successes: np.ndarray) -> tuple[float, float]:
+    """The evaluations `spent` for each success, and the standard error of that ratio.
+
+    Both arrays have one entry for each independent unit: a run, or an instance of a class.
+    """
+    if not successes.any():
+        return np.inf, np.nan
+    ert = spent.sum() / successes.sum()
+    if len(spent) == 1:
+        return ert, np.nan
+    return ert, np.sqrt(len(spent)) * np.std(spent - ert * successes, ddof=1) / successes.sum()
+
+
+def running_times(hits: pd.DataFrame) -> pd.DataFrame:
+    """The expected running time, `ert`, for each cell and level of `first_hits`.
 
     `target` is NaN where instances differ in it, and where no run was feasible.
     """
-    cells = hits.assign(success=np.isfinite(hits.hit)).groupby([*CELL, "level"], sort=False)
-    table = cells.agg(
-        target=("target", "min"),
-        runs=("hit", "size"),
-        successes=("success", "sum"),
-        ert=("spent", "sum"),
-    )
-    common = table.target.where(table.target == cells.target.max())
-    return table.assign(target=common, ert=table.ert / table.successes).reset_index()
+    spent, success = hits.spent.to_numpy(), np.isfinite(hits.hit.to_numpy())
+    groups = hits.assign(success=success).groupby([*CELL, "level"], sort=False)
+    table = groups.agg(target=("target", "min"), runs=("hit", "size"), successes=("success", "sum"))
+    rows = (groups.indices[key] for key in table.index)
+    ert = [expected_running_time(spent[at], success[at])[0] for at in rows]
+    common = table.target.where(table.target == groups.target.max())
+    return table.assign(target=common, ert=ert).reset_index()
 
 
 def ecdf(hits: pd.DataFrame, at: np.ndarray) -> np.ndarray:

@@ -86,19 +86,6 @@ def merits(results: Results) -> dict[tuple[str, str], list[np.ndarray]]:
     }
 
 
-def expected_running_time(spent: np.ndarray, successes: np.ndarray) -> tuple[float, float]:
-    """The evaluations `spent` for each success, and the standard error of that ratio.
-
-    Both arrays have one entry for each independent unit: a run, or an instance of a class.
-    """
-    if not successes.any():
-        return np.inf, np.nan
-    ert = spent.sum() / successes.sum()
-    if len(spent) == 1:
-        return ert, np.nan
-    return ert, np.sqrt(len(spent)) * np.std(spent - ert * successes, ddof=1) / successes.sum()
-
-
 def cells(results: Results) -> pd.DataFrame:
     """By (algorithm, problem): the `estimate` that the table shows, and its `spread`.
 
@@ -117,7 +104,7 @@ def cells(results: Results) -> pd.DataFrame:
             estimate, spread, successes = median, 0.0 if q1 == q3 else q3 - q1, np.nan
             if measure[problem].name == ERT:
                 totals = np.bincount(unit, spent[at]), np.bincount(unit, np.isfinite(hits[at]))
-                estimate, spread = expected_running_time(*totals)
+                estimate, spread = anytime.expected_running_time(*totals)
                 successes = totals[1].sum()
             counts = len(at), unit.max() + 1, successes
             figures = estimate, spread, q1, median, q3
@@ -126,7 +113,7 @@ def cells(results: Results) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*CELL, *columns]).set_index(CELL)
 
 
-def merit_grid(results: Results) -> pd.DataFrame:
+def table_order(results: Results) -> pd.DataFrame:
     """A grid of merits that orders the algorithms as the figures of the summary table do.
 
     Algorithms that never reach a problem's target come last, ordered by their median values.

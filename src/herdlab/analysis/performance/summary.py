@@ -69,7 +69,7 @@ def grid(results: Results, statistic: str = "median") -> pd.DataFrame:
     return as_grid(results, finals(results).groupby(CELL)["value"].agg(statistic))
 
 
-def merit_grid(results: Results, statistic: str = "median") -> pd.DataFrame:
+def signed_grid(results: Results, statistic: str = "median") -> pd.DataFrame:
     """As `grid`, signed so that higher is better."""
     return grid(results, statistic) * [sense(results, problem) for problem in results.problems]
 

@@ -73,7 +73,7 @@ class Publication:
         pairs = [(label, opponent) for label in self.scores for opponent in self.scores[label]]
         return [pair for pair in pairs if set(pair) <= set(results.algorithms)]
 
-    def merit_grid(self) -> pd.DataFrame:
+    def signed_values(self) -> pd.DataFrame:
         """The published values, signed so that higher is better."""
         cells = pd.Series({key: float(cell["value"]) for key, cell in self.printed.items()})
         values = cells.unstack()[list(self.problems)]

@@ -24,8 +24,8 @@ def outcomes(results: Results, publication: Publication) -> pd.DataFrame:
     tests = significance.pairwise(replace(results, algorithms=contestants))
     for pair in pairs:
         counted = (
-            summary.outcomes(publication.merit_grid(), *pair),
-            summary.outcomes(summary.merit_grid(results), *pair),
+            summary.outcomes(publication.signed_values(), *pair),
+            summary.outcomes(summary.signed_grid(results), *pair),
             significance.significant_outcomes(tests, *pair),
         )
         for problem in publication.problems:

@@ -105,7 +105,7 @@ def scores(results: Results, tests: pd.DataFrame) -> pd.DataFrame:
 
     The second score leaves out the problems on which the test cannot tell, and counts them.
     """
-    figures = measures.merit_grid(results)
+    figures = measures.table_order(results)
     rows = [
         (
             *pair,
