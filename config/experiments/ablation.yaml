@@ -5,12 +5,11 @@ runs: 10
 mask: true
 algorithms:
   HEA+: {name: hea_plus}
-  no annealing: {name: hea_plus, anneal: 0}
-  no mirror: {name: hea_plus, mirror: 0}
-  no polish: {name: hea_plus, polish: 0}
+  no local search: {name: hea_plus, polish: 0}
+  no mutation: {name: hea_plus, mutate: false}
+  no merging: {name: hea_plus, merge: false}
+  no memory: {name: hea_plus, remember: false}
   coupled pull: {name: hea_plus, turnover: 1, pull: [0, 1]}
-  no kick: {name: hea_plus, kick: 0}
-  one round: {name: hea_plus, rounds: 1}
   little herding: {name: hea_plus, polish: 0.99}
 problems:
   J6: {name: jump, n: 120, gap: 6}
@@ -24,3 +23,7 @@ problems:
   SC: {name: cancellation, n: 108}
   SCs: {name: sine_cancellation, n: 90}
   EP: {name: equal_products, n: 110, seed: 101}
+  HIFF: {name: hiff, n: 128}
+  LA (short): {name: labs, n: 90, budget: 2000}
+  Trap (large): {name: trap, n: 800, budget: 160000}
+  SC (large): {name: cancellation, n: 792, budget: 160000}

@@ -1,5 +1,5 @@
 title: HEA+ beside today's baselines
-description: Table 1's functions under random masks. SA, PBIL and HEA have the paper's settings, and the others their defaults.
+description: Table 1's functions under random masks. SA, PBIL and HEA-max-p have the paper's settings, and the others their defaults.
 budget: 200000
 runs: 10
 mask: true
@@ -7,6 +7,9 @@ algorithms:
   SA: {name: annealing, cooling: 1.05, acceptances: 50, initial_acceptance: 0.6, calibration: 100}
   PBIL: {name: pbil, population: 10, selection: 1, learning_rate: 5.0e-3}
   HEA-max-p: {name: hea, herding: max, permute: true, population: 10, selection: 1, learning_rate: 5.0e-5}
+  HEA-spin-p: {name: hea}
+  LS: {name: local_search}
+  GA: {name: ga}
   RS: {name: random_search}
   (1+1) EA: {name: one_plus_one}
   Fast EA: {name: one_plus_one, mutation: heavy_tailed}

@@ -1,12 +1,18 @@
 title: HEA+ on a thousand and on ten thousand variables
-description: Under random masks, with every algorithm's defaults.
+description: >-
+  Under random masks, with every algorithm's defaults. Two are left out: HEA would take minutes to
+  hours for a run on all pairs, and random search has no chance at these sizes.
 budget: 200000
-runs: 3
+runs: 6
 mask: true
 algorithms:
   SA: {name: annealing}
-  (1+1) EA: {name: one_plus_one}
   PBIL: {name: pbil}
+  LS: {name: local_search}
+  GA: {name: ga}
+  (1+1) EA: {name: one_plus_one}
+  Fast EA: {name: one_plus_one, mutation: heavy_tailed}
+  UMDA: {name: umda}
   GOMEA: {name: gomea}
   HEA+: {name: hea_plus}
 problems:

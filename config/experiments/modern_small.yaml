@@ -5,6 +5,10 @@ mask: true
 algorithms:
   SA: {name: annealing}
   PBIL: {name: pbil}
+  HEA-spin-p: {name: hea}
+  LS: {name: local_search}
+  GA: {name: ga}
+  RS: {name: random_search}
   (1+1) EA: {name: one_plus_one}
   Fast EA: {name: one_plus_one, mutation: heavy_tailed}
   UMDA: {name: umda}
@@ -19,4 +23,5 @@ problems:
   LA: {name: labs, n: 100, sweep: *budgets}
   SC: {name: cancellation, n: 99, sweep: *budgets}
   SCs: {name: sine_cancellation, n: 99, sweep: *budgets}
+  EP: {name: equal_products, n: 100, instances: 10, sweep: *budgets}
   Trap: {name: trap, n: 100, sweep: *budgets}

@@ -11,7 +11,7 @@ _HOMES = {
     "search": "ask_tell",
     "check": "checking",
     "Result": "result",
-    "herd": "algorithms.parts.herds",
+    "herd": "algorithms.parts.herding_alone",
     "load": "experiments.storage.results",
     "Algorithm": "core.component",
     "Problem": "core.component",

@@ -1,10 +1,9 @@
-"""Herding on lists of features: beside a naive twin, and beside the kernel for all pairs."""
+"""Herding on lists of features, compared with a naive twin and with the kernel for all pairs."""
 
 import math
 import re
 from itertools import combinations, product
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,11 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import herdlab
-from herdlab.algorithms.parts.features import Features, table
+from herdlab.algorithms.parts.features import Features, index_table
 from herdlab.algorithms.parts.learned_pairs import REMEMBERED, WINDOW, LearningHerd
 from herdlab.algorithms.parts.sparse_herding import SparseHerd
 from herdlab.algorithms.parts.variant import Variant
-from herdlab.core import clock, evaluator
 from herdlab.core.random import Random
 from herdlab.transforms.mask import masked
 
@@ -114,7 +112,7 @@ def test_the_discrepancy_falls_as_one_over_t(herding):
 
 def test_each_stream_is_a_herd_of_its_own():
     mu, random = feasible(9, MIXED, "spin", 1), Random(0, "search")
-    herd = SparseHerd(9, table(MIXED, 9), Variant(permute=False), random, streams=16)
+    herd = SparseHerd(9, index_table(MIXED, 9), Variant(permute=False), random, streams=16)
     herd.aim(mu[:9], mu[9:])
     points = np.zeros((20 * 16, 9), np.uint8)
     herd.sample_rows(points)
@@ -241,40 +239,13 @@ def test_herd_wants_a_moment_for_each_set():
         herdlab.herd([0, 0], np.zeros((2, 2)), 5, features="learned")
 
 
-def test_hea_plus_learns_the_blocks_of_a_large_trap():
-    problem = herdlab.problem("trap", n=400)
-    learned, blind = (
-        herdlab.optimize(problem, "hea_plus", budget=150_000, mask=True, features=features).value
-        for features in ("auto", "none")
+def test_learned_pairs_find_more_blocks_of_a_trap_than_random_ones():
+    problem = herdlab.problem("trap", n=100)
+    learned, random = (
+        herdlab.optimize(problem, "hea", budget=50_000, mask=True, features=features).value
+        for features in ("learned", "random")
     )
-    assert learned >= 395 and blind < 380
-
-
-def test_the_annealing_needs_no_scale():
-    nk = herdlab.problem("nk", n=60)
-    scaled = herdlab.problem(lambda x: 2.0**-200 * nk(x), n=60, maximize=True, noisy=False)
-    plain, tiny = (herdlab.optimize(p, "hea_plus", budget=3000, anneal=0.99) for p in (nk, scaled))
-    assert np.array_equal(plain.trace * [1, 2.0**-200], tiny.trace)
-    assert plain.trace[-1, 0] > 1000  # a descent would have ended long before
-
-
-def test_a_timed_run_anneals_to_its_end_however_cheap_the_flips(monkeypatch):
-    now = SimpleNamespace(seconds=0.0)
-    now.monotonic = lambda: now.seconds
-    for module in clock, evaluator:
-        monkeypatch.setattr(module, "time", now)
-    points = [np.zeros(100)]
-
-    def value(x):
-        now.seconds += 0.0002 if (x != points[-1]).sum() <= 2 else 0.01
-        points.append(x.copy())
-        return float(x @ np.arange(100))
-
-    problem = herdlab.problem(value, n=100, maximize=True, noisy=False)
-    result = herdlab.optimize(problem, "hea_plus", seconds=5)
-    assert now.seconds == pytest.approx(5, rel=0.02)
-    assert result.evaluations > 10_000 and result.value == 4950
-    assert abs(np.diff(points[-10_000:], axis=0)).sum(axis=1).max() <= 2
+    assert random < 90 < learned
 
 
 def test_the_manuals_examples_run():

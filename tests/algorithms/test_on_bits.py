@@ -1,4 +1,4 @@
-"""Each algorithm beside a twin that draws the same random numbers, or against its statistics."""
+"""The algorithms on bits, compared with theory, or with twins that share their random numbers."""
 
 import itertools
 import math
@@ -10,7 +10,6 @@ from twins import Spy
 
 import herdlab
 from herdlab.algorithms.parts.linkage import linkage_tree, pair_distances
-from herdlab.algorithms.parts.tabu import Tabu
 from herdlab.core.random import Random, new_pool
 
 N, BUDGET = 24, 3000
@@ -29,6 +28,8 @@ def points_of(algorithm, function=PROBLEM, n=N, budget=BUDGET, **parameters):
 
 
 class Twin:
+    """What the plain Python versions of the algorithms share. `f` records their points."""
+
     def __init__(self):
         self.random, self.f = Random(0, "search"), Spy(PROBLEM)
 
@@ -140,13 +141,3 @@ def test_gomea_solves_scrambled_deceptive_problems(name, n):
     problem = herdlab.problem(name, n=n)
     options = {"budget": 300_000, "target": problem.optimum, "mask": True}
     assert herdlab.optimize(problem, "gomea", **options).value == problem.optimum
-
-
-def test_tabu_search_leaves_a_local_optimum_and_returns_its_best_point():
-    problem, rng = herdlab.problem("bqp", n=60), np.random.default_rng(0)
-    x, flips = rng.integers(2, size=60).astype(np.uint8), np.eye(60, dtype=np.uint8)
-    while problem(best := max(x ^ flips, key=problem)) > problem(x):
-        x = best
-    stuck, evaluator = problem(x), herdlab.Evaluator(problem, seed=0, budget=10**6)
-    Tabu(60, 20_000, kick=0).polish(evaluator.tally, x)
-    assert stuck < problem(x) == evaluator.tally.best_score

@@ -29,7 +29,7 @@ def costing(monkeypatch):
 
     def wrap(function, seconds):
         def slow(x):
-            now.seconds += seconds
+            now.seconds += seconds(x) if callable(seconds) else seconds
             return function(x)
 
         return slow
@@ -50,7 +50,19 @@ def test_a_timed_run_ends_on_time_and_is_as_good_as_one_of_that_budget(name, kin
     assert np.median([r.value for r in timed]) <= 2 * max(r.value for r in counted) + 1
 
 
-@pytest.mark.parametrize("name", ["hea", "umda", "annealing"])
+def test_a_timed_run_of_hea_plus_uses_its_time_however_cheap_the_flips(costing):
+    spy = Spy(lambda x: float(x @ np.arange(60)))
+
+    def seconds(x):
+        return 0.0002 if spy.points and (x != spy.points[-1]).sum() <= 2 else 0.01
+
+    problem = herdlab.problem(costing(spy, seconds), n=60, maximize=True, noisy=False)
+    result = herdlab.optimize(problem, "hea_plus", seconds=5, mutate=False, merge=False)
+    assert clock.time.monotonic() == pytest.approx(5, rel=0.02)
+    assert result.evaluations > 10_000 and result.value == 1770
+
+
+@pytest.mark.parametrize("name", ["hea", "hea_plus", "umda", "annealing"])
 def test_a_timed_run_resumes_with_its_schedule_and_the_time_left(name, costing, tmp_path):
     def run(spy):
         problem = herdlab.problem(costing(spy, 0.01), n=30, maximize=False)
@@ -105,7 +117,7 @@ def test_a_start_is_evaluated_first_and_searched_from(name, kind):
     )
     assert np.array_equal(spy.points[0], start)
     assert max(given) <= distance(start)
-    if name not in ("random_search", "gomea"):  # whose first 200 points owe the start little
+    if name not in ("random_search", "gomea"):  # their first 200 points hardly use the start
         assert min(given) < distance(start)
         assert kind == "reals" or np.mean(given) <= 0.7 * np.mean(usual)
 

@@ -14,21 +14,23 @@ from herdlab.core.parameters import ParameterError, Parameters
 from herdlab.core.random import Random
 
 HIGHEST_ORDER = 16
-FEATURE_BYTES = 250  # while a list is built, and then in the herd
+FEATURE_BYTES = 250  # the most that one feature takes, in Python's list of sets or in the herd
 
 Sets = tuple[tuple[int, ...], ...]
 Interactions = Callable[[], Iterable[Iterable[int]]]
 
 
 class Features(Parameters):
-    """The features besides the variables themselves."""
+    """A named choice of features. The variables themselves are always included."""
 
     name: Literal["auto", "all", "none", "random", "band", "declared", "learned"]
-    degree: int = Field(4, ge=1, le=1000, description="Sets for each variable; a band's width.")
-    order: int = Field(2, ge=2, le=HIGHEST_ORDER, description="Variables in a set, at most.")
+    degree: int = Field(
+        4, ge=1, le=1000, description="The number of sets for each variable, or the band's width."
+    )
+    order: int = Field(2, ge=2, le=HIGHEST_ORDER, description="The most variables in a set.")
 
     @model_validator(mode="after")
-    def _applies(self) -> Self:
+    def _keys_apply(self) -> Self:
         takes = {"degree": ("random", "band", "learned"), "order": ("random", "band", "declared")}
         for key, names in takes.items():
             if self.name not in names and getattr(self, key) != Features.model_fields[key].default:
@@ -38,11 +40,11 @@ class Features(Parameters):
     def count(self, n: int) -> int:
         """About how many sets there are."""
         if self.name == "band":
-            return n * _subsets(min(self.degree, n), self.order - 1, smallest=1)
+            return n * _count_subsets(min(self.degree, n), self.order - 1, smallest=1)
         return 0 if self.name == "none" else n * min(self.degree, n)
 
     def sets(self, n: int, random: Random, interactions: Interactions | None) -> Sets:
-        """Those of a fixed choice, each once."""
+        """The index sets, each once. The herds for `all` and `learned` need no such list."""
         found: Iterable[Iterable[int]] = ()
         _check_count(self.count(n))
         if self.name == "band":
@@ -57,22 +59,23 @@ class Features(Parameters):
             others = random.distinct(len(own), min(self.order, n) - 1, n - 1)
             found = np.hstack([own, others + (others >= own)]).tolist()
         elif self.name == "declared":
-            found = self._within(interactions)
+            found = self._declared(interactions)
         return tuple(dict.fromkeys(tuple(sorted(members)) for members in found))
 
-    def _within(self, interactions: Interactions | None) -> Iterable[tuple[int, ...]]:
+    def _declared(self, interactions: Interactions | None) -> Iterable[tuple[int, ...]]:
+        """Every set of 2 to `order` variables that share a term of the function."""
         if interactions is None:
             raise ParameterError(
                 "features: this problem declares no interactions; give a list of index sets",
                 "features",
             )
         groups = [sorted(set(map(int, group))) for group in interactions()]
-        _check_count(sum(_subsets(len(group), self.order) for group in groups))
+        _check_count(sum(_count_subsets(len(group), self.order) for group in groups))
         sizes = range(2, self.order + 1)
         return (part for group in groups for size in sizes for part in combinations(group, size))
 
 
-def _subsets(size: int, largest: int, smallest: int = 2) -> int:
+def _count_subsets(size: int, largest: int, smallest: int = 2) -> int:
     return sum(math.comb(size, k) for k in range(smallest, largest + 1))
 
 
@@ -81,6 +84,7 @@ def _check_count(count: int) -> None:
 
 
 def index_sets(given: Any) -> Sets:
+    """A user's list of sets, checked and made into tuples."""
     try:
         sets = tuple(tuple(map(index, members)) for members in given)
     except TypeError:
@@ -98,7 +102,7 @@ def index_sets(given: Any) -> Sets:
     return sets
 
 
-def _chosen(value: Any) -> str | Features | Sets:
+def _parse_choice(value: Any) -> str | Features | Sets:
     if isinstance(value, str):
         return Features.parse(name=value).name
     if isinstance(value, dict):
@@ -106,17 +110,18 @@ def _chosen(value: Any) -> str | Features | Sets:
     return value if isinstance(value, Features) else index_sets(value)
 
 
-Choice = Annotated[Any, BeforeValidator(_chosen)]
+Choice = Annotated[Any, BeforeValidator(_parse_choice)]
 """A name, a `Features`, or index sets."""
 
 
 def resolved(choice: Choice, auto: str = "all") -> Features | Sets:
+    """The choice as `Features` or sets, with the algorithm's own default in place of "auto"."""
     space = Features(name=choice) if isinstance(choice, str) else choice  # type: ignore[arg-type]
     return resolved(auto) if getattr(space, "name", "") == "auto" else space
 
 
-def table(sets: Sets, n: int) -> np.ndarray:
-    """A row for each set, filled up with n."""
+def index_table(sets: Sets, n: int) -> np.ndarray:
+    """The sets as the rows of an array. Short rows are padded with n."""
     if (highest := max(map(max, sets), default=0)) >= n:
         raise ParameterError(f"features: index {highest} is not below n={n}", "features")
     sizes = np.array(list(map(len, sets)), int)

@@ -11,27 +11,30 @@ from herdlab.algorithms.parts.variant import Variant
 from herdlab.core.arrays import aligned, zeros
 from herdlab.core.kernel import kernel
 from herdlab.core.random import Random, new_pool
-from herdlab.core.simd import element, popcount, splat, store
+from herdlab.core.simd import convert, element, load, popcount, splat, store
 
-WORDS = 8  # of each variable's history
-REMEMBERED = 64 * WORDS  # winners, spaced so as to reach as far back as the target does
+LANES = 8
+WORDS = 8  # a variable's history has one bit for each remembered winner, in this many words
+REMEMBERED = 64 * WORDS  # they are spaced so that they reach as far back as the target does
 RENEW_EVERY = REMEMBERED // 4
-WINDOW = 1024  # variables that one renewal tries as partners of each; it keeps the time linear
+WINDOW = 1024  # a renewal tries only this many partners for a variable, so its time is linear in n
 
 
 class LearningHerd(SparseHerd):
-    """Each variable owns `slots` rows of `sets`: its `degree` best partners, and random ones."""
+    """Each variable has `slots` rows of `sets`. They pair it with its `degree` most correlated
+    partners, and with random ones.
+    """
 
     degree: int
     slots: int
     history: np.ndarray  # by word and variable
-    remembered: int
-    due: float  # the share of the way to the next remembered winner
+    remembered: int  # winners so far
+    due: float  # grows with each generation; at 1, the winner is remembered
     means: np.ndarray  # of each variable's history, as spins
     scales: np.ndarray  # 1 / its standard deviation
-    strengths: np.ndarray  # of one variable's pairs in a window
-    best: np.ndarray
-    best_strengths: np.ndarray
+    correlations: np.ndarray  # of one variable with a window of others
+    best: np.ndarray  # that variable's best partners so far
+    best_strengths: np.ndarray  # their absolute correlations, in falling order
 
     def __init__(
         self, n: int, degree: int, variant: Variant, random: Random, selection: int, streams: int
@@ -53,7 +56,7 @@ class LearningHerd(SparseHerd):
             history=aligned(history[: WORDS * n].reshape(WORDS, n), np.uint64),
             means=zeros(n, np.float32),
             scales=zeros(n, np.float32),
-            strengths=zeros(WINDOW, np.float32),
+            correlations=zeros(WINDOW, np.float32),
             best=zeros(degree, np.int64),
             best_strengths=zeros(degree, np.float32),
         )
@@ -78,6 +81,7 @@ class LearningHerd(SparseHerd):
 
     @kernel(allocates=False)
     def renew(self) -> None:
+        """Choose every variable's partners again."""
         for i in range(self.n):
             ones = np.int64(0)
             for word in range(WORDS):
@@ -90,31 +94,41 @@ class LearningHerd(SparseHerd):
         self.link()
 
     @kernel(allocates=False)
-    def correlation(self, i: int, j: Any) -> np.float32:
-        history, n, differences = self.history, self.n, np.int64(0)
-        for word in range(WORDS):
-            both = element(history, word * n + i) ^ element(history, word * n + j)
-            differences += np.int64(popcount(both))
-        moment = np.float32(1) - np.float32(differences) * np.float32(2 / REMEMBERED)
-        covariance = moment - element(self.means, i) * element(self.means, j)
-        return covariance * element(self.scales, i) * element(self.scales, j)
+    def correlate(self, i: int, first: int, count: int) -> None:
+        """Leave in `correlations` those of variable i with `count` variables from `first` on."""
+        history, n, means, scales = self.history, self.n, self.means, self.scales
+        for j in range(first, first + count, LANES):
+            differences = splat(np.uint64(0), LANES)
+            for word in range(WORDS):
+                own = element(history, word * n + i)
+                differences += popcount(load(history, word * n + j, LANES) ^ own)
+            differing = convert(convert(differences, np.int32), np.float32)
+            moment = np.float32(1) - differing * np.float32(2 / REMEMBERED)
+            covariance = moment - element(means, i) * load(means, j, LANES)
+            correlations = covariance * element(scales, i) * load(scales, j, LANES)
+            store(self.correlations, j - first, correlations)
+
+    @kernel(allocates=False)
+    def correlation(self, i: int, j: int) -> np.float32:
+        self.correlate(i, j, 1)
+        return self.correlations[0]
 
     @kernel(allocates=False)
     def find_partners(self, i: int) -> None:
-        """Leave in `best` the strongest of i's present partners and of one window of others."""
+        """Leave in `best` the most correlated of i's present partners and of a window of others."""
         for k in range(self.degree):
             self.best[k], self.best_strengths[k] = i, -1
         for f in range(i * self.slots, (i + 1) * self.slots):
             j = np.int64(self.sets[f, 1])
             self.offer(j, abs(self.correlation(i, j)))
         first = WINDOW * self.random.below((self.n + WINDOW - 1) // WINDOW)
-        count, strengths = min(WINDOW, self.n - first), self.strengths
-        for k in range(count):
-            store(strengths, k, abs(self.correlation(i, first + k)))
+        count = min(WINDOW, self.n - first)
+        self.correlate(i, first, count)
         weakest = self.best_strengths[self.degree - 1]
         for k in range(count):
-            if element(strengths, k) > weakest and first + k != i:
-                self.offer(first + k, element(strengths, k))
+            strength = abs(element(self.correlations, k))
+            if strength > weakest and first + k != i:
+                self.offer(first + k, strength)
                 weakest = self.best_strengths[self.degree - 1]
 
     @kernel(allocates=False)
@@ -137,7 +151,7 @@ class LearningHerd(SparseHerd):
 
     @kernel(allocates=False)
     def take_partners(self, i: int) -> None:
-        """A pair that stays keeps its state. The other slots get the rest of `best`, or chance."""
+        """Pairs that stay keep their weights. The others become new best or random pairs."""
         rows = range(i * self.slots, (i + 1) * self.slots)
         for f in rows:  # i itself marks a slot as free, and an entry of `best` as placed
             place = self.place_of(np.int64(self.sets[f, 1]))
@@ -158,7 +172,7 @@ class LearningHerd(SparseHerd):
 
     @kernel(allocates=False)
     def start_pair(self, f: int, i: int, j: int) -> None:
-        """Aim at the winners' correlation, as far as the two variables' targets allow it."""
+        """Make row f the pair (i, j). Its target has the winners' correlation, if feasible."""
         a, b = np.float64(self.target[i]), np.float64(self.target[j])
         if self.unset == 0:
             a, b = 2 * a - 1, 2 * b - 1

@@ -11,7 +11,7 @@ from herdlab.core.simd import load, pack, store
 
 
 def linkage_tree(points: np.ndarray, n: int, random: Random) -> np.ndarray:
-    """A padded row of bits for each cluster, from single variables up to just below the root."""
+    """The clusters below the tree's root, each as a padded row with a 1 for each member."""
     from scipy.cluster.hierarchy import linkage  # slow to import, and only GOMEA needs it
 
     clusters = zeros((2 * n - 1, points.shape[1]), np.uint8)
@@ -23,7 +23,7 @@ def linkage_tree(points: np.ndarray, n: int, random: Random) -> np.ndarray:
     useful = np.ones(2 * n - 1, bool)
     for parent, (left, right, distance, _) in enumerate(merges.tolist(), start=n):
         clusters[parent] = clusters[int(left)] | clusters[int(right)]
-        if distance < 1e-9:  # they only ever vary together
+        if distance < 1e-9:  # the two halves always vary together, so only their union is kept
             useful[int(left)] = useful[int(right)] = False
     useful[-1] = not useful[:-1].any()
     return clusters[useful]
@@ -45,7 +45,7 @@ def pair_distances(bits: np.ndarray) -> np.ndarray:
 def _fill_distances(
     distances: np.ndarray, together: np.ndarray, ones: np.ndarray, term: np.ndarray
 ) -> None:
-    """term[c] is what an outcome that occurs c times adds to an entropy."""
+    """`term[c]` is what an outcome that occurs c times adds to an entropy."""
     size, pair = len(term) - 1, 0
     for i in range(len(ones)):
         for j in range(i + 1, len(ones)):
@@ -58,7 +58,7 @@ def _fill_distances(
 
 @kernel(allocates=False)
 def graft(child: np.ndarray, x: np.ndarray, donor: np.ndarray, cluster: np.ndarray) -> bool:
-    """Make `child` of x with the donor's bits in the cluster, and say whether it differs from x."""
+    """Set `child` to x, but with the donor's bits in the cluster. Returns whether it differs."""
     differs = 0
     for i in range(0, len(x), 64):
         own = load(x, i, 64)

@@ -1,7 +1,7 @@
 """Herding on a list of features, each the product of some variables, in time linear in the list.
 
-An undecided variable counts as 0, so a feature enters the field of the last of its variables. On
-all pairs, that is the pass of `greedy.py`.
+A sample's variables are decided one by one. An undecided variable counts as 0, so a feature only
+affects the last of its variables. On all pairs, this is the same pass as in `greedy.py`.
 """
 
 import math
@@ -15,7 +15,7 @@ from herdlab.algorithms.parts.variant import Variant
 from herdlab.core.arrays import aligned, zeros
 from herdlab.core.kernel import kernel
 from herdlab.core.random import Random
-from herdlab.core.simd import element, load, splat, store, where
+from herdlab.core.simd import element, load, pack, splat, store, where
 from herdlab.core.struct import Constant, Struct
 from herdlab.core.tally import Tally
 
@@ -23,27 +23,28 @@ from herdlab.core.tally import Tally
 class SparseHerd(Struct):
     """Features 0 to n − 1 are the variables, and the rows of `sets` follow.
 
-    Several `streams` herd towards the one target side by side, each with its own weights in a lane
-    of a vector. That makes a sample about as many times cheaper.
+    Up to 16 `streams` herd towards the same target side by side. Each has its own weights, in one
+    lane of a vector, so sampling them all costs little more than sampling one.
     """
 
     n: int
-    width: Constant  # of `sets`, whose shorter rows are filled with n: a variable that is always 1
+    width: Constant  # of `sets`; short rows are padded with n, the index of a constant 1
     streams: Constant
     permute: Constant
     unset: Constant  # the value of an unset variable: 0 or −1
     offset: float
-    single_weight: float
-    selection: int
+    single_weight: float  # of a variable's own feature, relative to the others
+    selection: int  # how many of the best points it learns from
     count: int  # samples so far, in each stream
     sets: np.ndarray
     starts: np.ndarray  # where each variable's rows of `links` begin
-    links: np.ndarray  # a feature, then its other variables
+    links: np.ndarray  # each row is a feature of that variable, then the feature's other variables
     target: np.ndarray
     weights: np.ndarray  # Δ − offset, by feature and stream
     values: np.ndarray  # the sample, by variable and stream
-    winner: np.ndarray
-    moments: np.ndarray
+    packed: np.ndarray  # the same, with one bit for each stream
+    winner: np.ndarray  # a selected point's values
+    moments: np.ndarray  # the selected points' sums of each feature
     order: Order
     random: Random
 
@@ -72,6 +73,7 @@ class SparseHerd(Struct):
             target=zeros(size, np.float32),
             weights=zeros((size, streams), np.float32),
             values=aligned(np.ones((n + 1, streams)), np.float32),
+            packed=zeros(n, np.uint16),
             winner=aligned(np.ones(n + 1), np.float32),
             moments=zeros(size, np.float32),
             order=Order(n, n),
@@ -101,7 +103,7 @@ class SparseHerd(Struct):
 
     @kernel(allocates=False)
     def link(self) -> None:
-        """Sort the features by their variables, by counting."""
+        """Fill `links` and `starts` from `sets`, by a counting sort."""
         n, starts, sets = self.n, self.starts, self.sets
         for i in range(n + 2):
             starts[i] = 0
@@ -146,6 +148,7 @@ class SparseHerd(Struct):
 
     @kernel(allocates=False)
     def decide(self) -> None:
+        """The greedy pass: set each variable in turn by the sign of its field."""
         values, weights, links, starts = self.values, self.weights, self.links, self.starts
         unset = splat(np.float32(self.unset), self.streams)
         for i in range(self.n):
@@ -165,14 +168,16 @@ class SparseHerd(Struct):
 
     @kernel(allocates=False)
     def sample_rows(self, points: np.ndarray) -> None:
-        """The number of rows is a multiple of `streams`."""
-        values, length = self.values, points.shape[1]
+        """Fill the rows with samples. Their number must be a multiple of `streams`."""
+        n, packed, length = self.n, self.packed, points.shape[1]
         for first in range(0, len(points), self.streams):
             self.sample()
-            for i in range(self.n):
-                for s in range(self.streams):
-                    bit = np.uint8(element(values, i * self.streams + s) > 0)
-                    store(points, (first + s) * length + i, bit)
+            for i in range(n):
+                store(packed, i, np.uint16(pack(self.lanes(self.values, i) > 0)))
+            for stream in range(self.streams):
+                for i in range(n):
+                    bit = np.uint8(element(packed, i) >> stream & 1)
+                    store(points, (first + stream) * length + i, bit)
 
     @kernel(allocates=False)
     def populate(self, population: Population, tally: Tally) -> None:
@@ -199,12 +204,8 @@ class SparseHerd(Struct):
                 for k in range(1, self.width):
                     product *= element(winner, element(sets, f * self.width + k))
                 store(moments, n + f, element(moments, n + f) + product)
-        # Δ already holds the next sample's μ, which moves too.
-        share, step, push = (
-            np.float32(1 / self.selection),
-            np.float32(rate),
-            np.float32(rate + pull),
-        )
+        share, step = np.float32(1 / self.selection), np.float32(rate)
+        push = np.float32(rate + pull)  # Δ already includes μ for the next sample, and μ moves
         target, weights = self.target, self.weights
         for f in range(len(moments)):
             error = share * element(moments, f) - element(target, f)

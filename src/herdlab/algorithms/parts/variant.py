@@ -1,4 +1,4 @@
-"""The choices that every kind of herd shares."""
+"""The parameters that say how a herd decides its samples, whatever its features."""
 
 from typing import Literal
 
@@ -9,10 +9,14 @@ from herdlab.core.parameters import Parameters
 
 class Variant(Parameters):
     herding: Literal["max", "min", "spin"] = Field(
-        "spin", description="On bits by inner product (max) or by norm (min), or on spins."
+        "spin",
+        description="Herd on bits, maximising an inner product (max) or minimising a norm (min), "
+        "or on spins of ±1.",
     )
     permute: bool = Field(True, description="Decide each sample's bits in a fresh random order.")
-    pair_weight: float = Field(1, ge=1e-3, le=1e3, description="How often a pair i < j counts.")
+    pair_weight: float = Field(
+        1, ge=1e-3, le=1e3, description="The weight of a pair i < j, relative to a single variable."
+    )
 
     @property
     def unset(self) -> int:
@@ -21,5 +25,5 @@ class Variant(Parameters):
 
     @property
     def offset(self) -> float:
-        """On Δ: with ½, the greedy step minimises ‖Δ − Φ(x)‖."""
+        """What is subtracted from Δ. With ½, the greedy step minimises ‖Δ − Φ(x)‖."""
         return 0.5 if self.herding == "min" else 0.0
