@@ -19,9 +19,9 @@ class RandomSearch(Algorithm):
     kinds: ClassVar = ("bits", "reals")
 
     def search(self, evaluator: Evaluator) -> None:
-        n, space = evaluator.n, Cube()
+        n, space = evaluator.n, BitSpace()
         if evaluator.bounds:
-            space = Box(
+            space = RealSpace(
                 low=aligned(evaluator.bounds[0], float), high=aligned(evaluator.bounds[1], float)
             )
         if evaluator.batch_size > 1:  # workers or a vectorised function take many points at once
@@ -35,13 +35,13 @@ class RandomSearch(Algorithm):
         return SearchCost(2e-8 + 1.5e-10 * n, bytes=24 * n)
 
 
-class Cube(Struct):
+class BitSpace(Struct):
     @kernel(allocates=False)
     def draw(self, x: np.ndarray, random: Random) -> None:
         random.bits(x)
 
 
-class Box(Cube):
+class RealSpace(BitSpace):
     low: np.ndarray
     high: np.ndarray
 
@@ -57,7 +57,7 @@ class Box(Cube):
 
 
 @kernel(allocates=False)
-def sample(tally: Tally, space: Cube, points: np.ndarray, n: int, generations: int) -> None:
+def sample(tally: Tally, space: BitSpace, points: np.ndarray, n: int, generations: int) -> None:
     random = tally.random
     while tally.running:
         count = min(len(points), generations - tally.generations)
