@@ -1,4 +1,4 @@
-"""Wall seconds of first calls and of small commands; each the least of three."""
+"""The wall seconds of a process that makes one short run. Each is the least of three attempts."""
 
 import os
 import sys
@@ -23,7 +23,7 @@ def wall(cache: Path, *words: str) -> float:
 
 with tempfile.TemporaryDirectory() as folder:
     header(
-        "A process with one run of 1,000",
+        "A process with one run of 1,000 evaluations",
         ["Python, cold cache", "Python, warm", "`herdlab run`, warm"],
     )
     for problem, algorithm in PAIRS:

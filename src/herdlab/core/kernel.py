@@ -42,10 +42,10 @@ class Kernel:
     @cached_property
     def _numba_type_(self) -> Any:
         """What numba looks up when compiled code calls this kernel."""
-        return compiler.KernelType(self._for_kernels)
+        return numba.typeof(self._for_kernels)
 
     @cached_property
-    def _for_kernels(self) -> Any:
+    def _for_kernels(self) -> Any:  # kept here, as numba's type refers to it only weakly
         return self._new_dispatcher(wrapped=False, forceinline=True)
 
     @cached_property

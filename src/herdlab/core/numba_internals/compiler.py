@@ -6,14 +6,12 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba import types
 from numba.core import entrypoints
 from numba.core.caching import Cache
 from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.core.sigutils import normalize_signature
-from numba.extending import models, register_model
 from numba.np.ufunc.dufunc import DUFunc
 
 from herdlab.core.garbage import collection_paused
@@ -26,17 +24,6 @@ njit: Any = numba.njit
 COMPILED_OBJECTS = (CFunc, DUFunc)  # what `@cfunc` and `@vectorize` return
 # How numba complains of an allocation in code that is compiled without reference counts.
 _ALLOCATION_ERRORS = ("NRT required but not enabled", "Only accept returning of array passed")
-
-
-class KernelType(types.Dispatcher):
-    """The type of a kernel that another one calls."""
-
-    def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
-        # Otherwise numba compiles the kernel again for each constant that it is called with.
-        return super().get_call_type(context, tuple(map(types.unliteral, arguments)), keywords)
-
-
-register_model(KernelType)(models.OpaqueModel)
 
 
 def new_dispatcher(

@@ -28,8 +28,6 @@ from numba.extending import (
     unbox,
 )
 
-from herdlab.core.numba_internals.compiler import KernelType
-
 # An array's slot holds its address, one or two lengths, and then the address of its owner.
 OWNER = 3
 SLOT_WORDS = OWNER + 1
@@ -82,7 +80,7 @@ class _Attributes(AttributeTemplate):
 
     def generic_resolve(self, typ: StructType, name: str) -> Any:  # type: ignore[override]
         method = getattr(typ.cls, name, None)
-        if isinstance(getattr(method, "_numba_type_", None), KernelType):
+        if isinstance(getattr(method, "_numba_type_", None), types.Dispatcher):
             return types.BoundFunction(_method_template(method), typ)
         return typ.fields.get(name)
 
