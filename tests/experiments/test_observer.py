@@ -13,9 +13,9 @@ from herdlab.experiments.tracking.observations import Observations
 OBSERVED = """
 import runpy
 from pathlib import Path
-from herdlab.experiments.tracking import observer
+from herdlab.experiments.tracking import hooks
 
-with observer.observing(Path("log").absolute(), Path.cwd(), [Path("log").absolute()]):
+with hooks.observing(Path("log").absolute(), Path.cwd(), [Path("log").absolute()]):
     runpy.run_path("mine.py")
 """
 CALLS = """

@@ -17,7 +17,7 @@ def test_an_experiment_that_lacks_its_library_cannot_run_but_lets_others_be_prun
         "problems: {P: {name: ioh, suite: pbo, function: 1, n: 4}}"
     )
     for key, machine in {"with": {"ioh": "1"}, "without": {}}.items():
-        run = store.Run({"seed": 0}, 0.1, {}, machine, {}, {}, np.zeros((1, 2)), {})
+        run = store.StoredRun({"seed": 0}, 0.1, {}, machine, {}, {}, np.zeros((1, 2)), {})
         store.append(STORE / key / "0-job.runs", run)
     assert prune.prune(Path()) == 1
     assert [cell.name for cell in STORE.iterdir()] == ["with"]

@@ -17,7 +17,7 @@ FORMAT_1 = Path(__file__).with_name("format_1")
 
 def made_up_run(seed, length):
     trace, records = np.full((length, 2), seed / 3), {"a/b": np.arange(length, dtype=np.int8)}
-    return store.Run({"seed": seed}, 0.1, {}, {}, {}, origin(Path.cwd()), trace, records)
+    return store.StoredRun({"seed": seed}, 0.1, {}, {}, {}, origin(Path.cwd()), trace, records)
 
 
 def stored(key="k"):

@@ -35,7 +35,7 @@ LATER_IMPORTS = {
         "ipykernel.kernelapp",
         "ipykernel.debugger",
         "herdlab.analysis.pages.experiment",
-        "herdlab.experiments.tracking.observer",
+        "herdlab.experiments.tracking.hooks",
     ],
 }
 START_PYTHONS = ("snakemake", "herdlab.analysis")  # for jobs and for notebooks
@@ -111,7 +111,7 @@ def run(module, stand_in, arguments, folder, environment, group):
     if module in START_PYTHONS:
         sys.executable = stand_in
     if "HERDLAB_OBSERVER" in environment:
-        import_module("herdlab.experiments.tracking.observer").start()
+        import_module("herdlab.experiments.tracking.hooks").start()
     if not hasattr(sys.modules[module], "__path__"):
         del sys.modules[module]  # it runs as __main__
     runpy.run_module(module, run_name="__main__", alter_sys=True)

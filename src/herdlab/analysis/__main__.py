@@ -30,12 +30,12 @@ def export(name: str, state: str, publications: str) -> None:
 def render(
     name: str, state: str, publications: str, notebooks: list[str], available: list[str]
 ) -> None:
-    from herdlab.analysis.pages import notebooks as pages
     from herdlab.analysis.pages import site
+    from herdlab.analysis.pages.notebooks import render as run_notebooks
 
     folder = RESULTS / name
     with receipts.observed("render", name, state, PAGE_FILES):
-        body, summary = pages.render(
+        body, summary = run_notebooks(
             list(map(Path, notebooks)), folder, Path(publications), available
         )
         site.save_content(folder, body, summary)

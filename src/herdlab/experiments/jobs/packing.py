@@ -57,11 +57,15 @@ def _groups(cells: list[Block], block_size: int) -> Iterator[list[Block]]:
 
 
 def _shrinking(work: float, other_work: float, slots: int, longest: float) -> Iterator[float]:
-    """Each job takes a third of a slot's share of what is left, as estimates can be far off."""
+    """The lengths of jobs that add up to `work`, from the longest to the shortest.
+
+    A job gets a third of the remaining work that falls to one slot. So it ends before the others
+    run out of work, even if it takes three times as long as estimated.
+    """
     shortest = min(max((work + other_work) / slots, SHORTEST), USUAL)
     while work > 0:
         length = min(max((work + other_work) / (3 * slots), shortest), longest)
-        length = work if work < 1.5 * length else length  # leave no crumb
+        length = work if work < 1.5 * length else length  # a small rest joins the last job
         yield length
         work -= length
 

@@ -11,22 +11,23 @@ from typing import Any
 
 from herdlab.core.checksums import checksum, file_checksum, value_checksum
 from herdlab.core.sources import PACKAGE
-from herdlab.experiments.reading.schema import MAX_BYTES, ExperimentError
+from herdlab.experiments.reading.schema import ExperimentError, bytes_of
 from herdlab.experiments.tracking import libraries, memo
 
 Plan = dict[str, Any]
 
 
 def plan_of(file: Path) -> Plan:
-    if b".py" in _text(file).replace(b"\0", b""):  # in any encoding
+    # A name with .py means a user's file. Without zero bytes, it is found in UTF-16 too.
+    if b".py" in bytes_of(file).replace(b"\0", b""):
         return _in_another_process(file)
-    key = _key(file, _code_at_first())
+    key = _key(file, _sources_as_imported())
     if not (planned := memo.load(key)):
         from herdlab.experiments.jobs.plan import plan  # it imports numba
 
         planned = plan(file)
         names_files = any(cell["inputs"] for cell in planned["cells"])
-        if not names_files and key == _key(file, _code()):  # nothing was edited meanwhile
+        if not names_files and key == _key(file, _sources_now()):  # nothing was edited meanwhile
             memo.save(key, planned)
     return planned
 
@@ -41,23 +42,21 @@ def missing_libraries(plan: Plan) -> dict[str, str]:
     }
 
 
-def _text(file: Path) -> bytes:
-    with file.open("rb") as stream:
-        return stream.read(MAX_BYTES + 1)
-
-
-def _code() -> str:
+def _sources_now() -> str:
     return value_checksum({str(file): file_checksum(file) for file in PACKAGE.rglob("[!.]*.py")})
 
 
-_code_at_first = cache(_code)  # which is the code that this process imports
+@cache
+def _sources_as_imported() -> str:
+    """A later edit of herdlab does not change the code that this process runs."""
+    return _sources_now()
 
 
-def _key(file: Path, code: str) -> str:
+def _key(file: Path, sources: str) -> str:
     """A checksum of all that decides the plan of an experiment which names no other file."""
     readers = [libraries.version(name) for name in ("pydantic", "ruamel.yaml")]
     tools = [sys.version, readers, libraries.versions(*libraries.OF_COMPONENTS)]
-    return value_checksum([file.stem, checksum(_text(file)), code, tools])
+    return value_checksum([file.stem, checksum(bytes_of(file)), sources, tools])
 
 
 def _in_another_process(file: Path) -> Plan:

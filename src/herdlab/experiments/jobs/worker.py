@@ -2,18 +2,15 @@
 
 import decimal
 import gc
-import json
 import os
-import platform
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import llvmlite.binding
 import numpy as np
 
 from herdlab import catalog, run
@@ -22,12 +19,12 @@ from herdlab.core.clock import Clock
 from herdlab.core.numba_internals import compiler
 from herdlab.core.objective import Objective
 from herdlab.core.sources import PACKAGE
+from herdlab.experiments.jobs import describing
 from herdlab.experiments.jobs.ledger import RunId
 from herdlab.experiments.jobs.unfinished import Unfinished
 from herdlab.experiments.storage import store
 from herdlab.experiments.storage.layout import STORE
-from herdlab.experiments.storage.output import bit_string
-from herdlab.experiments.tracking import identity, libraries, observer
+from herdlab.experiments.tracking import hooks, identity, libraries, states
 from herdlab.experiments.tracking.dependencies import Dependencies, Present, origin
 from herdlab.experiments.tracking.observations import Observations
 from herdlab.result import Result
@@ -49,6 +46,7 @@ class Worker:
         self.job, self.cells, self.threads = job, job["cells"], threads
         self.references: list[str] = self.cells[0]["references"]
         self.present = Present.in_job()
+        self._sources = {Path(file): state for file, state in job["sources"].items()}
         self._loading_log = job_file.absolute().with_suffix(".observed")
         self._name = f"{job_file.parent.name}-{job_file.stem}"
         self._code = " ".join(os.path.relpath(reference) for reference in self.references)
@@ -133,7 +131,11 @@ class Worker:
                 result = attempt(journal=journal, only_if_slow=True)
         facts = {"n": objective.n, "maximize": objective.maximize, "optimum": objective.optimum}
         facts["target"] = settings.target_value(objective)
-        return result, {"row": _row(seed, result), "seconds": clock.seconds(), "problem": facts}
+        return result, {
+            "row": describing.row(seed, result),
+            "seconds": clock.seconds(),
+            "problem": facts,
+        }
 
     def _objective(self, named: dict[str, Any]) -> Objective:
         """A built-in problem is built once, but a user's for each run, as it may keep state."""
@@ -148,9 +150,9 @@ class Worker:
         if self.references or cell["key"] not in self._checked:
             self._check_unchanged(cell)
             self._checked.add(cell["key"])
-        finished = store.Run(
+        finished = store.StoredRun(
             **fields,
-            machine=_machine() | cell["libraries"],
+            machine=describing.machine() | cell["libraries"],
             used=used,
             origin=origin(self.present.project, self._code),
             trace=result.trace,
@@ -159,7 +161,10 @@ class Worker:
         store.append(self._folder(cell) / f"{cell['epoch']}-{self._name}.runs", finished)
 
     def _check_unchanged(self, cell: dict[str, Any]) -> None:
-        for file, planned in (self.job["sources"] | cell["inputs"]).items():
+        for source, planned in self._sources.items():
+            if states.of_file(source) != planned:
+                raise ChangedError(str(source))
+        for file, planned in cell["inputs"].items():
             if identity.input_checksum(Path(file)) != planned:
                 raise ChangedError(file)
         names = cell["algorithm"]["name"], cell["problem"]["name"]
@@ -178,35 +183,10 @@ class Worker:
         return self.present.project / STORE / cell["key"]
 
     def _observing(self, log: Path) -> AbstractContextManager[None]:
-        return observer.observing(log, self.present.project, self.present.ignored)
+        return hooks.observing(log, self.present.project, self.present.ignored)
 
 
 def _lasting_state() -> str | None:
     modules = imported_modules()
     arithmetic = np.geterr(), decimal.getcontext().prec, decimal.getcontext().rounding
     return module_state.checksum([modules, str(Path.cwd()), dict(os.environ), sys.path, arithmetic])
-
-
-def _row(seed: int, result: Result) -> dict[str, Any]:
-    is_bits = result.point.dtype == np.uint8
-    x = result.x if isinstance(result.x, dict) else result.point.tolist()
-    return {
-        "seed": seed,
-        "value": float(result.value),
-        "evaluations": int(result.evaluations),
-        "generations": int(result.generations),
-        "solution": bit_string(result.point) if is_bits else json.dumps(x),
-        "noisy": bool(result.noisy),
-        "standard_error": result.standard_error,
-        "failures": int(result.failures),
-    }
-
-
-@cache
-def _machine() -> dict[str, Any]:
-    return {
-        "cpu": llvmlite.binding.get_host_cpu_name(),
-        "compiled_for": os.environ.get("NUMBA_CPU_NAME", "native"),
-        "system": " ".join((platform.system(), platform.machine(), *platform.libc_ver())).strip(),
-        "python": platform.python_version(),
-    }

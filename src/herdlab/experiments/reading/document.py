@@ -13,7 +13,7 @@ from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode, YAMLE
 from ruamel.yaml.error import MarkedYAMLError, YAMLWarning
 
 from herdlab.core.parameters import ParameterError
-from herdlab.experiments.reading.schema import MAX_BYTES, ExperimentError
+from herdlab.experiments.reading.schema import MAX_BYTES, ExperimentError, bytes_of
 
 MAX_VALUES = 200_000  # with every alias written out
 _TAG = "tag:yaml.org,2002:"
@@ -65,8 +65,7 @@ class Document:
         return ExperimentError(f"{self.path}:{line}: {cause}")
 
     def _text(self) -> str:
-        with self.path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+        data = bytes_of(self.path)
         if len(data) > MAX_BYTES:
             raise self._error_at(1, f"the file exceeds the limit of {MAX_BYTES >> 20} MiB")
         try:

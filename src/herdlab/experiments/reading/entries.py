@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from herdlab.core.parameters import ParameterError
+from herdlab.experiments.tracking.states import expand_glob
 
 MAX_ENTRIES = 10_000
 
@@ -82,10 +83,8 @@ def matching_files(text: str, key: str) -> dict[str, str]:
     pattern = Path(text).expanduser()
     if pattern.is_file():
         return {pattern.name: str(pattern)}
-    root = next((f for f in pattern.parents if not glob.has_magic(str(f))), pattern)
-    # Unlike Path.glob, this passes over hidden files, as a shell does.
-    matches = map(Path, glob.glob(str(pattern), recursive=True))  # noqa: PTH207
-    files = sorted(filter(Path.is_file, matches))
+    root, names = expand_glob(pattern)
+    files = sorted(file for name in names if (file := root / name).is_file())
     if not files:
         raise ParameterError(f"no file matches {text!r}", key)
     return {str(file.relative_to(root)): str(file) for file in files}

@@ -1,6 +1,7 @@
 """The keys of config.yaml and of an experiment file, beyond components' own parameters."""
 
 import unicodedata
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, StringConstraints
@@ -14,6 +15,12 @@ MAX_BYTES = 2**20  # of an experiment file
 
 class ExperimentError(ValueError):
     """A mistake in the configuration. The message is one line that starts with its place."""
+
+
+def bytes_of(experiment_file: Path) -> bytes:
+    """Reading stops just past the limit, however large the file is."""
+    with experiment_file.open("rb") as file:
+        return file.read(MAX_BYTES + 1)
 
 
 def _text(value: Any) -> Any:

@@ -33,7 +33,7 @@ def collect(summary: dict[str, Any], epochs: list[int], state: str) -> None:
     """The arguments come from `Project`. If any run is missing, nothing is written."""
     present, problems = Present.in_job(), summary["problems"]
     seeds = range(summary["first_seed"], summary["first_seed"] + summary["runs"])
-    runs: list[store.Run] = []
+    runs: list[store.StoredRun] = []
     rows = []
     for cell, epoch in zip(summary["cells"], epochs, strict=True):
         found = store.find(STORE / cell["key"], epoch, present)
@@ -56,7 +56,10 @@ def collect(summary: dict[str, Any], epochs: list[int], state: str) -> None:
 
 
 def _save(
-    folder: Path, rows: list[dict[str, Any]], runs: list[store.Run], provenance: dict[str, Any]
+    folder: Path,
+    rows: list[dict[str, Any]],
+    runs: list[store.StoredRun],
+    provenance: dict[str, Any],
 ) -> None:
     """Write the three files. Each has the checksum of the one before, so a mixture is noticed."""
     columns = [c for c in rows[0] if c not in _OPTIONAL_COLUMNS or any(row[c] for row in rows)]
@@ -86,14 +89,14 @@ def _common(instances: dict[str, dict[str, Any]], fact: str) -> Any:
     return values.pop() if len(values) == 1 else None
 
 
-def _publishable(runs: list[store.Run]) -> Dependencies:
+def _publishable(runs: list[store.StoredRun]) -> Dependencies:
     """What the runs used, without environment variables, whose checksums could betray a secret."""
     used = {name: state for run in runs for name, state in run.used.items()}
     kinds = ("file:", "folder:", "package:")
     return {name: used[name] for name in sorted(used) if name.startswith(kinds) and used[name]}
 
 
-def _present_states(runs: list[store.Run], present: Present) -> Dependencies:
+def _present_states(runs: list[store.StoredRun], present: Present) -> Dependencies:
     """What the runs used, as it is here and now.
 
     The runs may come from other machines and folders. But all of them are valid now, so they stay

@@ -25,7 +25,7 @@ _HEAD = struct.Struct("<8s32sQ")  # the mark, then the SHA-256 and the length of
 
 
 @dataclass
-class Run:
+class StoredRun:
     row: dict[str, Any]
     """Its part of runs.csv, from `seed` on."""
     seconds: float
@@ -40,7 +40,7 @@ class Run:
 
 @dataclass
 class Found:
-    runs: dict[int, Run]
+    runs: dict[int, StoredRun]
     """The runs that are still valid, by seed."""
     changed: set[str]
     """The dependencies whose change has made the other runs invalid."""
@@ -57,7 +57,7 @@ def delete_earlier_epochs(folder: Path) -> None:
             file.unlink()
 
 
-def any_run(folder: Path) -> Run | None:
+def any_run(folder: Path) -> StoredRun | None:
     return next((run for _, file in _files(folder) for run in _read(file)), None)
 
 
@@ -73,7 +73,7 @@ def find(folder: Path, epoch: int, present: Present) -> Found:
     return found
 
 
-def append(file: Path, run: Run) -> None:
+def append(file: Path, run: StoredRun) -> None:
     arrays = [np.asarray(array) for array in (run.trace, *run.records.values())]
     if any(array.dtype.hasobject for array in arrays):
         raise ValueError("a probe must record numbers, in arrays of one shape")
@@ -92,7 +92,7 @@ def _files(folder: Path) -> Iterator[tuple[int, Path]]:
             yield int(name[1]), file
 
 
-def _read(file: Path) -> Iterator[Run]:
+def _read(file: Path) -> Iterator[StoredRun]:
     """A record that is torn or damaged is passed over, and so will be computed again."""
     data, start = file.read_bytes(), 0
     previous: dict[str, Any] = {}
@@ -111,7 +111,7 @@ def _read(file: Path) -> Iterator[Run]:
         if fields.pop("key") == file.parent.name:  # or else it was copied here from another cell
             trace, *records = _arrays(memoryview(data)[end_of_text + 1 : start], layouts)
             named = dict(zip(fields["records"], records, strict=True))
-            yield Run(**fields | {"trace": trace, "records": named})
+            yield StoredRun(**fields | {"trace": trace, "records": named})
 
 
 def _arrays(data: memoryview, layouts: list[tuple[str, list[int]]]) -> Iterator[np.ndarray]:

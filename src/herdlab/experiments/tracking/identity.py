@@ -73,16 +73,9 @@ def sources_of(model: type) -> list[Path]:
 
 def input_checksum(path: Path) -> str | None:
     """Of a file's bytes, or of the names and bytes of all files in a folder or a glob."""
-    if path.is_dir():
-        root, pattern = path, "**"
-    elif path.exists() or not glob.has_magic(str(path)):
+    if not path.is_dir() and (path.exists() or not glob.has_magic(str(path))):
         return states.of_file(path)
-    else:
-        root = next(
-            folder for folder in path.parents if folder.is_dir() or not glob.has_magic(str(folder))
-        )
-        pattern = str(path.relative_to(root))
-    names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
+    root, names = states.expand_glob(path / "**" if path.is_dir() else path)
     files = {name: states.of_file(root / name) for name in names if "__pycache__" not in name}
     return value_checksum(files) if files or path.is_dir() else None
 

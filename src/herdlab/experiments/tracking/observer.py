@@ -1,4 +1,4 @@
-"""Watches a Python process, and logs the files, programs, packages and variables that it uses.
+"""Logs the files, programs, packages and variables that users' code uses, as `hooks.py` reports.
 
 A line of the log is a JSON list that starts with the kind of event, and `observations.py` reads it:
 
@@ -10,22 +10,18 @@ A line of the log is a JSON list that starts with the kind of event, and `observ
     package, missing, library, variable
                     an installed package, a module that was not found, compiled code, a variable
 
-This module uses the standard library only: `startup/` loads it into every Python that is started.
+Like `hooks.py`, this module uses the standard library only.
 """
 
-import builtins
 import glob
 import json
 import math
 import os
-import re
 import shutil
 import sys
-import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import cache, wraps
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -34,39 +30,8 @@ from herdlab.experiments.tracking.commands import Command, has_children
 from herdlab.users import modules as user_modules
 from herdlab.users.modules import owner
 
-VARIABLE = "HERDLAB_OBSERVER"  # tells started Pythons where to log
-_STARTUP = Path(__file__).with_name("startup")
 _WRITING = os.O_WRONLY | os.O_TRUNC | os.O_APPEND | os.O_EXCL
-_OWN_FRAMES = (__file__, user_modules.__file__)
-
-_current: "Observer | None" = None
-_thread = threading.local()
-
-
-@contextmanager
-def observing(log: Path, project: Path, ignored: Sequence[Path]) -> Iterator[None]:
-    """Log what this process and its children use within the block. The paths are absolute."""
-    global _current
-    log.parent.mkdir(parents=True, exist_ok=True)
-    log.touch()
-    settings = [str(log), str(project), list(map(str, ignored))]
-    os.environ[VARIABLE] = json.dumps(settings)
-    search_path = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-    if str(_STARTUP) not in search_path:
-        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(_STARTUP), *search_path]))
-    start()
-    try:
-        yield
-        _tell(Observer.ended)
-    finally:
-        _current = None
-        os.environ.pop(VARIABLE, None)
-
-
-def start() -> None:
-    global _current
-    _install_hooks()
-    _current = Observer(*json.loads(os.environ[VARIABLE]))
+_OWN_FRAMES = (__file__, str(Path(__file__).with_name("hooks.py")), user_modules.__file__)
 
 
 class Caller:
@@ -142,7 +107,7 @@ class Observer:
             return
         if flags & _WRITING:
             return self.wrote(name)
-        if not self.is_data(path := _absolute(name)):
+        if not self.is_data(path := absolute(name)):
             return
         # A file that is opened for reading and writing counts as an output only if it changes,
         # like one that a command names.
@@ -157,13 +122,13 @@ class Observer:
 
     def wrote(self, name: Any, folder_descriptor: int | None = None) -> None:
         if folder_descriptor in (None, -1):
-            path = _absolute(name)
+            path = absolute(name)
             if self.is_new("wrote", path) and self.is_data(path):
                 self.note("wrote", str(path), os.path.lexists(path))
 
     def probed(self, name: Any) -> None:
         """Whether a file exists, or its size, can decide a value too."""
-        if not self.is_data(path := _absolute(name)):
+        if not self.is_data(path := absolute(name)):
             return
         caller = Caller()
         asks = caller.directly_user or (caller.for_user and self.in_project(path))
@@ -177,7 +142,7 @@ class Observer:
     def listed(self, name: Any) -> None:
         if isinstance(name, int):
             return
-        folder, caller = _absolute(name or "."), Caller()
+        folder, caller = absolute(name or "."), Caller()
         pattern = folder / self.patterns.pop(folder, "*")
         if caller.for_user and not caller.seeks_modules:
             self.listing(pattern)
@@ -193,10 +158,10 @@ class Observer:
         if self.is_new("started", ""):
             os.utime(self.log)  # for the time by the file system's clock, which may be remote
             self.note("started", states.changed_at(Path(self.log)))
-        command = Command(parts, _absolute(folder or "."))
+        command = Command(parts, absolute(folder or "."))
         paths = command.paths()
         with suppress(ValueError):
-            paths.update(map(_absolute, filter(None, map(shutil.which, command.programs()))))
+            paths.update(map(absolute, filter(None, map(shutil.which, command.programs()))))
         for pattern in command.patterns():
             paths.update(map(Path, glob.glob(str(pattern))))  # noqa: PTH207
             for parent in glob.glob(str(pattern.parent)):  # noqa: PTH207
@@ -216,14 +181,14 @@ class Observer:
                     self.file("named", Path(name), times=2)
 
     def linked(self, name: Any) -> None:
-        if name and Caller().for_user and (path := _absolute(name)).is_file():
+        if name and Caller().for_user and (path := absolute(name)).is_file():
             self.note("library")
             self.file("read", path)
 
     def imported(self, file: str) -> None:
         name = owner(file)
         if name == "user":
-            self.file("read", _absolute(file))
+            self.file("read", absolute(file))
             if not file.endswith(".py"):
                 self.note("library")
         elif name not in ("python", "herdlab") and not self.seen["package", name]:
@@ -242,7 +207,7 @@ class Observer:
         """Log where Python looks for a module, since a new file there would change the import."""
         if Caller().directly_user:
             for folder in sys.path if folders is None else folders:
-                stem = _absolute(folder) / name.rpartition(".")[2]
+                stem = absolute(folder) / name.rpartition(".")[2]
                 for path in (stem.with_suffix(".py"), stem / "__init__.py"):
                     self.file("read", path)
             if folders is None and not states.of_module(name):
@@ -262,99 +227,13 @@ class Observer:
 def _user_asks_for_variable() -> bool:
     """False when a library looks up a variable, such as PATH or TMPDIR, for its own work."""
     frame: Any = sys._getframe()
-    while frame.f_globals.get("__name__") in (__name__, "os", "collections.abc"):
+    passed_over = (__name__, f"{__package__}.hooks", "os", "collections.abc")
+    while frame.f_globals.get("__name__") in passed_over:
         if frame.f_code.co_name == "get_exec_path":
             return False
         frame = frame.f_back
     return owner(frame.f_code.co_filename) == "user"
 
 
-def _absolute(name: Any) -> Path:
+def absolute(name: Any) -> Path:
     return Path(os.path.abspath(os.fsdecode(name)))  # noqa: PTH100 (links must stay)
-
-
-_AUDIT_EVENTS: dict[str, Callable[..., None]] = {
-    "open": Observer.opened,
-    "os.listdir": Observer.listed,
-    "os.scandir": Observer.listed,
-    "glob.glob": lambda self, pattern, _: self.globbed(_absolute(pattern)),
-    "pathlib.Path.glob": lambda self, folder, pattern: self.globbed(_absolute(folder / pattern)),
-    "os.mkdir": lambda self, name, _, descriptor: self.wrote(name, descriptor),
-    "os.remove": Observer.wrote,
-    "os.rename": lambda self, _, new, __, descriptor: self.wrote(new, descriptor),
-    "os.symlink": lambda self, _, new, descriptor: self.wrote(new, descriptor),
-    "os.system": lambda self, line: self.started(["/bin/sh", "-c", line]),
-    "os.exec": lambda self, file, words, _: self.started([file, *words]),
-    "os.spawn": lambda self, _, file, words, __: self.started([file, *words]),
-    "subprocess.Popen": lambda self, file, words, folder, _: self.started([file, *words], folder),
-    "os.posix_spawn": lambda self, file, words, _: self.started([file, *words]),
-    "ctypes.dlopen": Observer.linked,
-    "sqlite3.connect": lambda self, name: self.opened(_database_file(name), None, os.O_RDWR),
-    "import": lambda self, _, extension, *__: self.imported(extension or "<"),
-}
-
-
-def _database_file(name: Any) -> str:
-    return re.sub(r"^file:(//)?|\?.*", "", os.fsdecode(name))
-
-
-def _tell(method: Callable[..., None], *arguments: Any) -> None:
-    """Pass an event on, unless it comes from the observer's own work."""
-    if _current and not getattr(_thread, "busy", False):
-        _thread.busy = True
-        try:
-            with suppress(TypeError, ValueError):  # a bad argument, which the call itself refuses
-                method(_current, *arguments)
-        finally:
-            _thread.busy = False
-
-
-def _before(holder: Any, name: str, listener: Callable[..., None]) -> Callable[..., Any]:
-    """Replace a function by one that calls the listener first."""
-    usual = getattr(holder, name)
-
-    @wraps(usual)
-    def announced(*arguments: Any, **options: Any) -> Any:
-        listener(*arguments, **options)
-        return usual(*arguments, **options)
-
-    setattr(holder, name, announced)
-    return announced
-
-
-class _ModuleSeeker:
-    def find_spec(self, name: str, folders: Sequence[str] | None, target: object = None) -> None:
-        _tell(Observer.sought_module, name, folders)
-
-
-@cache
-def _install_hooks() -> None:
-    def on_audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if event in _AUDIT_EVENTS:
-            _tell(_AUDIT_EVENTS[event], *arguments)
-
-    def on_stat(path: Any, *_: Any, dir_fd: int | None = None, **__: Any) -> None:
-        if dir_fd is None and not isinstance(path, int):
-            _tell(Observer.probed, path)
-
-    def on_import(name: str, globals: Any = None, *_: Any, **__: Any) -> None:
-        if globals:
-            _tell(Observer.asked_for_module, name, globals)
-
-    def on_copy(_: object) -> None:
-        _tell(lambda self: self.copied.update(os.environ))
-
-    sys.addaudithook(on_audit)
-    # Python has no audit events for the rest.
-    user_modules.import_from_source()
-    user_modules.import_listeners.append(lambda file: _tell(Observer.imported, file))
-    sys.meta_path.insert(0, _ModuleSeeker())
-    _before(builtins, "__import__", on_import)
-    _before(type(os.environ), "__getitem__", lambda _, name: _tell(Observer.read_variable, name))
-    _before(type(os.environ), "__iter__", on_copy)
-    _before(os.path, "lexists", on_stat)
-    for name in ("stat", "access"):
-        usual, announced = getattr(os, name), _before(os, name, on_stat)
-        for supporting in (value for key, value in vars(os).items() if key.startswith("supports_")):
-            if isinstance(supporting, set) and usual in supporting:
-                supporting.add(announced)

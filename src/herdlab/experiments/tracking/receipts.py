@@ -13,7 +13,7 @@ from pathlib import Path
 
 from herdlab.experiments.storage.layout import RECEIPTS, RESULTS
 from herdlab.experiments.storage.output import write_text
-from herdlab.experiments.tracking import observer, states
+from herdlab.experiments.tracking import hooks, states
 from herdlab.experiments.tracking.dependencies import Dependencies, Present, origin
 from herdlab.experiments.tracking.observations import Observations
 
@@ -56,7 +56,7 @@ def observed(step: str, name: str, state: str, files: list[str]) -> Iterator[Non
         renewing(step, name, state, files) as used,
         tempfile.NamedTemporaryFile(dir=RECEIPTS.absolute(), suffix=".log") as log,
     ):
-        with observer.observing(Path(log.name), present.project, present.ignored):
+        with hooks.observing(Path(log.name), present.project, present.ignored):
             yield
         seen = Observations([Path(log.name)], present)
         present.note_products(seen.products())

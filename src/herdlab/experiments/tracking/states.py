@@ -1,6 +1,7 @@
 """The present state of a file, a folder, a module or a variable, as a value that JSON can hold."""
 
 import fnmatch
+import glob
 import os
 import stat
 import sys
@@ -44,6 +45,14 @@ def written_at(path: Path) -> int:
     except OSError:
         return 0
     return min(status.st_mtime_ns, status.st_ctime_ns)
+
+
+def expand_glob(pattern: Path) -> tuple[Path, list[str]]:
+    """The last folder before the wildcards, and the names below it that match."""
+    plain = (f for f in pattern.parents if f.is_dir() or not glob.has_magic(str(f)))
+    root = next(plain, pattern)
+    # Unlike Path.glob, this passes over hidden files, as a shell does.
+    return root, glob.glob(str(pattern.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
 
 
 def of_listing(pattern: Path) -> list[str]:

@@ -12,10 +12,10 @@ sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != _here]
 if "HERDLAB_OBSERVER" in os.environ and sys.hexversion >= 0x030B0000:
     sys.path.insert(0, str(_here.parents[3]))
     try:
-        from herdlab.experiments.tracking import observer
+        from herdlab.experiments.tracking import hooks
     finally:
         del sys.path[0]
-    observer.start()
+    hooks.start()
 
 # This file hides the system's own of the same name, which must still run.
 _this = sys.modules.pop(__name__)
