@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from functools import cache
 
 import pytest
@@ -111,6 +112,11 @@ def test_the_core_names_no_file_of_the_layers_above():
     pattern = re.compile(rf"\b({'|'.join(words)}|ioh\b|[sS]nakemake)")
     for file in PACKAGE.glob("core/**/*.py"):
         assert not pattern.findall(file.read_text()), file
+
+
+def test_no_two_classes_share_a_name():
+    names = [name for file in FILES for name in re.findall(r"^class (\w+)", file.read_text(), re.M)]
+    assert [name for name, count in Counter(names).items() if count > 1] == []
 
 
 def test_every_built_in_kernel_states_whether_it_allocates():
