@@ -1,7 +1,8 @@
 """Table 1's cells beside HNCO, the C++ library of the paper's author.
 
-Each figure is HNCO's CPU time over herdlab's, less HNCO's start-up and reading of the instance.
-HNCO has spin herding only, which stands for all three kinds. Its `ffgen` must lie beside `hnco`.
+Each figure is HNCO's CPU time divided by herdlab's, for the same budget. HNCO's start-up and its
+reading of the instance are left out. It has spin herding only, which stands for all three kinds.
+Its program `ffgen` must lie beside `hnco`.
 """
 
 import argparse
@@ -42,6 +43,7 @@ GENERATED = {"bqp": 162, "maxsat": 70, "nk": 60, "equal_products": 90}
 
 
 def both_problems(entry: dict[str, Any], n: int, ffgen: Path) -> tuple[Any, list[Any]]:
+    """The problem for herdlab, and the flags that give HNCO one of the same kind and size."""
     parameters = dict(entry)
     name = parameters.pop("name")
     if n != 100:
@@ -57,31 +59,42 @@ def both_problems(entry: dict[str, Any], n: int, ffgen: Path) -> tuple[Any, list
     return herdlab.problem(name, **parameters), flags
 
 
-def compare(hnco: Path, n: int, algorithms: list[str]) -> float:
+def compare(hnco: Path, n: int, algorithms: list[str], longest: float) -> float:
     """Print the ratios, and return the time that HNCO would take for all the runs."""
     problems = [both_problems(e, n, hnco.with_name("ffgen")) for e in TABLE["problems"].values()]
     header(f"n = {n}", [*TABLE["problems"], "Geometric mean", "herdlab, ns"])
     whole = 0.0
     for label in algorithms:
         options, entries = ALGORITHMS[label]
-        shorter = min(100 / n, 1) ** 2 if label.startswith("HEA") else 1
-        budget = int(TABLE["budget"] * shorter)
         ratios, costs = [], []
         for problem, flags in problems:
             words = [hnco, *options.split(), *flags]
-            total, start_up = (hnco_seconds(words, b) for b in (budget, 1))
+            start_up = hnco_seconds(words, 1, longest / 10)
+            budget = affordable_budget(words, start_up, longest)
+            total = hnco_seconds(words, budget, longest / 2)
             ours = statistics.mean(herdlab_seconds(problem, entry, budget) for entry in entries)
             ratios.append((total - start_up) / ours)
             costs.append(ours / budget * 1e9)
-            whole += total * len(entries) * TABLE["runs"]
+            whole += total * TABLE["budget"] / budget * len(entries) * TABLE["runs"]
         row(label, [*ratios, *map(statistics.geometric_mean, (ratios, costs))])
     return whole
 
 
-def hnco_seconds(words: list[Any], budget: int) -> float:
-    """The median over five seeds, or over as many as start within three seconds."""
+def affordable_budget(words: list[Any], start_up: float, longest: float) -> int:
+    """Table 1's budget, or less if HNCO would need more than about `longest` seconds for it."""
+    budget = 20
+    while budget < TABLE["budget"]:
+        taken = command(*words, "-b", budget).cpu - start_up
+        if taken > longest / 50:
+            return min(int(budget * longest / taken), TABLE["budget"])
+        budget *= 10
+    return TABLE["budget"]
+
+
+def hnco_seconds(words: list[Any], budget: int, within: float) -> float:
+    """The median over five seeds, or over as many as start `within` these seconds."""
     times: list[float] = []
-    while len(times) < 5 and sum(times) < 3:
+    while len(times) < 5 and sum(times) < within:
         times.append(command(*words, "-b", budget, "--seed", len(times)).cpu)
     return statistics.median(times)
 
@@ -89,8 +102,9 @@ def hnco_seconds(words: list[Any], budget: int) -> float:
 def herdlab_seconds(problem: Any, label: str, budget: int) -> float:
     parameters = dict(TABLE["algorithms"][label])
     name = parameters.pop("name")
+    # The first call only has to compile.
     return seconds(
-        lambda k: herdlab.optimize(problem, name, budget=budget, seed=k, **parameters), 5
+        lambda k: herdlab.optimize(problem, name, budget=budget if k else 20, seed=k, **parameters)
     )
 
 
@@ -110,15 +124,20 @@ def main() -> None:
     parser.add_argument("--hnco", type=Path, help="the hnco program, optimised for this machine")
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 333, 1000])
     parser.add_argument("--algorithms", nargs="+", choices=ALGORITHMS, default=list(ALGORITHMS))
+    parser.add_argument(
+        "--seconds", type=float, default=10, help="cut the budget where HNCO would take longer"
+    )
     parser.add_argument("--whole", action="store_true", help="time the whole workflow too")
     options = parser.parse_args()
+    if options.whole and set(options.algorithms) != set(ALGORITHMS):
+        parser.error("--whole needs all the algorithms")
     if options.hnco is None:
         print("Skipped: the comparison needs --hnco PATH.")
         return
     hnco = options.hnco.resolve()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for n in options.sizes:
-            theirs = compare(hnco, n, options.algorithms)
+            theirs = compare(hnco, n, options.algorithms, options.seconds)
             if n == 100 and options.whole:
                 whole_table(theirs)
 

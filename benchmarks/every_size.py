@@ -1,5 +1,6 @@
-"""Every algorithm and problem at sizes from 20 to 3,000, in CPU ns an evaluation."""
+"""Algorithms and problems at sizes from 20 to 3,000, in CPU ns an evaluation."""
 
+import argparse
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ FROM_FILES = {"qubo", "maxcut", "ioh"}
 
 
 def cost(problem: Any, algorithm: str, **options: Any) -> float:
-    """The budget grows until a run takes long enough to time, and its set-up counts for little."""
+    """The ns an evaluation. The budget grows until a run's set-up counts for little."""
 
     def time(budget: int) -> float:
         return seconds(
@@ -38,6 +39,17 @@ def by_size(label: str, name: str, algorithm: str, **options: Any) -> None:
         clauses = {"clauses": 12 * n} if name == "maxsat" else {}
         problems.append(herdlab.problem(name, n=nearest_size(name, n), **clauses))
     row(label, [cost(problem, algorithm, **options) for problem in problems])
+
+
+def summary() -> None:
+    """The rows that most affect the choice of an algorithm."""
+    header("ns an evaluation, n =", SIZES)
+    for name in "annealing", "one_plus_one", "pbil", "ga", "gomea", "hea":
+        by_size(f"`{name}` on OneMax", "onemax", name)
+    by_size("`pso` on sphere", "sphere", "pso")
+    for problem in "bqp", "maxsat":
+        for name in "annealing", "ga", "pbil":
+            by_size(f"`{name}` on `{problem}`", problem, name)
 
 
 def algorithms() -> None:
@@ -105,5 +117,8 @@ def small_budgets() -> None:
 
 
 if __name__ == "__main__":
-    for table in algorithms, problems, small_steps, sparse_files, own_functions, small_budgets:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--all", action="store_true", help="every algorithm, problem and setting")
+    tables = [algorithms, problems, small_steps, sparse_files, own_functions, small_budgets]
+    for table in tables if parser.parse_args().all else [summary]:
         table()

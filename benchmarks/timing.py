@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[1]
 
 
 def seconds(call: Callable[[int], Any], repeats: int = 3) -> float:
-    """The median CPU time of `call(seed)`, after one call that compiles."""
+    """The median CPU time of `call(seed)`, after a first call that compiles what it needs."""
     times = []
     for seed in range(repeats + 1):
         start = time.process_time()
@@ -22,12 +22,15 @@ def seconds(call: Callable[[int], Any], repeats: int = 3) -> float:
 
 
 class Cost(NamedTuple):
+    """What a command took, in seconds and in memory."""
+
     cpu: float
     wall: float
     megabytes: float  # at the peak of the largest process
 
 
 def command(*words: Any, **options: Any) -> Cost:
+    """Run a command, and discard its output."""
     start, quiet = time.perf_counter(), subprocess.DEVNULL
     process = subprocess.Popen(list(map(str, words)), stdout=quiet, stderr=quiet, **options)
     _, status, usage = os.wait4(process.pid, 0)
@@ -38,6 +41,7 @@ def command(*words: Any, **options: Any) -> Cost:
 
 
 def nearest_size(problem: str, n: int) -> int:
+    """The largest size up to n that the problem allows."""
     if problem.endswith("cancellation"):
         return n // 9 * 9
     sizes = {"hiff": 1 << (n.bit_length() - 1), "trap": n // 5 * 5, "equal_products": min(n, 1000)}
@@ -56,6 +60,7 @@ def row(label: str, cells: list[Any]) -> None:
 
 
 def header(label: str, cells: list[Any]) -> None:
+    """Begin a Markdown table."""
     print()
     row(label, cells)
     print("|---" + "|--:" * len(cells) + "|")

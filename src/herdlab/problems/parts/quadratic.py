@@ -111,24 +111,24 @@ class Dense(Struct):
 
     @kernel(allocates=False)
     def evaluate(self, x: np.ndarray) -> float:
-        twice = splat(0, 64)
+        twice = 0
         for column in range(0, len(x), 64):
             sums = self.block_sums(x, column, column)
             for first in range(0, column, 64):  # by symmetry, these count for those below too
                 sums += self.block_sums(x, first, column) << 1
-            twice += _chosen(x, column, sums)
-        return self.unit * (self.constant + total(twice) // 2)
+            twice += _chosen_total(x, column, sums)
+        return self.unit * (self.constant + twice // 2)
 
     @kernel(allocates=False)
     def start(self, x: np.ndarray) -> float:
-        twice = splat(0, 64)
+        twice = 0
         for column in range(0, len(x), 64):
             sums = self.block_sums(x, 0, column)
             for first in range(64, len(x), 64):
                 sums += self.block_sums(x, first, column)
             store(self.field, column, sums + load(self.linear, column, 64))
-            twice += _chosen(x, column, sums)
-        self.value = self.constant + total(twice) // 2
+            twice += _chosen_total(x, column, sums)
+        self.value = self.constant + twice // 2
         return self.unit * self.value
 
     @kernel(allocates=False)
@@ -145,9 +145,9 @@ class Dense(Struct):
 
 
 @kernel(allocates=False)
-def _chosen(x: np.ndarray, start: int, sums: np.ndarray) -> np.ndarray:
-    """The sums at the set bits from `start` on, as int64."""
-    return convert(where(load(x, start, 64) != 0, sums, 0), np.int64)
+def _chosen_total(x: np.ndarray, start: int, sums: np.ndarray) -> int:
+    """The total of the sums at the set bits from `start` on."""
+    return total(convert(where(load(x, start, 64) != 0, sums, 0), np.int64))
 
 
 class Split(Struct):
