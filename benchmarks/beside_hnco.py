@@ -85,7 +85,7 @@ def affordable_budget(words: list[Any], start_up: float, longest: float) -> int:
     budget = 20
     while budget < TABLE["budget"]:
         taken = command(*words, "-b", budget).cpu - start_up
-        if taken > longest / 50:
+        if taken > max(longest / 50, start_up / 2):  # well above the noise in the start-up
             return min(int(budget * longest / taken), TABLE["budget"])
         budget *= 10
     return TABLE["budget"]

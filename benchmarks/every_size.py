@@ -44,7 +44,7 @@ def by_size(label: str, name: str, algorithm: str, **options: Any) -> None:
 def summary() -> None:
     """The rows that most affect the choice of an algorithm."""
     header("ns an evaluation, n =", SIZES)
-    for name in "annealing", "one_plus_one", "pbil", "ga", "gomea", "hea":
+    for name in "annealing", "one_plus_one", "pbil", "ga", "hea":
         by_size(f"`{name}` on OneMax", "onemax", name)
     by_size("`pso` on sphere", "sphere", "pso")
     for problem in "bqp", "maxsat":
