@@ -37,7 +37,10 @@ class Strategy(Algorithm):
     population: Count | None = Field(
         None,
         ge=4,
-        description="Points in a generation, doubled at each restart. By default about 4 + 3 ln n.",
+        description=(
+            "Points in a generation, doubled at each restart. By default about 4 + 3 ln n, "
+            "which `hea_real` lowers for a small budget."
+        ),
     )
     step: float | None = Field(
         None,
