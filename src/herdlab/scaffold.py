@@ -10,7 +10,8 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-PACKAGE = Path(__file__).resolve().parent
+from herdlab.core.sources import PACKAGE
+
 # pyproject.toml puts the same paths into the wheel, under herdlab/template.
 CONTENTS = (
     "Snakefile",
