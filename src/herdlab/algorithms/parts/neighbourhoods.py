@@ -63,9 +63,8 @@ class Neighbourhoods(Struct):
             for place in range(element(starts, k) + 1, element(starts, k + 1)):
                 member = element(members, place)
                 score = element(scores, member)
-                leader += (member - leader) * (
-                    score > best
-                )  # arithmetic, since a branch would be slow
+                # Arithmetic is quicker than a branch here, which the CPU could not predict.
+                leader += (member - leader) * (score > best)
                 best = max(best, score)
             self.leaders[k] = leader
 
