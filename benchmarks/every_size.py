@@ -120,5 +120,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--all", action="store_true", help="every algorithm, problem and setting")
     tables = [algorithms, problems, small_steps, sparse_files, own_functions, small_budgets]
-    for table in tables if parser.parse_args().all else [summary]:
+    for table in tables if parser.parse_args().all else [summary, sparse_files]:
         table()
