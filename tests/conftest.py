@@ -1,3 +1,5 @@
+"""Settings and fixtures for all tests."""
+
 import gc
 import os
 import shlex
@@ -12,7 +14,7 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
-# A shell's background jobs ignore Ctrl-C, and the tests of it would then never end.
+# A job that a shell starts in the background ignores Ctrl-C, so the tests that send it would hang.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
@@ -27,6 +29,12 @@ def pytest_configure(config):
     command = Path(folder.name, "python")
     command.write_text(f'#!/bin/sh\nexec {shlex.join([*launcher, str(command)])} "$@"\n')
     command.chmod(0o755)
+
+
+def pytest_collection_modifyitems(items):
+    """Start with the folders of the longest tests, so that no core is left waiting at the end."""
+    place = {"core": 0, "analysis": 1}
+    items.sort(key=lambda item: place.get(item.path.parent.name, len(place)))
 
 
 def pytest_collection_finish():
