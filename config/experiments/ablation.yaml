@@ -1,5 +1,5 @@
 title: HEA+ without each of its ingredients
-description: On the problems that HEA+ was tuned on, which differ from Table 1's in size and instance.
+description: On the families that HEA+ was tuned on, with other sizes and instances than Table 1's.
 budget: 200000
 runs: 10
 mask: true
@@ -12,12 +12,9 @@ algorithms:
   coupled pull: {name: hea_plus, turnover: 1, pull: [0, 1]}
   little herding: {name: hea_plus, polish: 0.99}
 problems:
-  J6: {name: jump, n: 120, gap: 6}
   J10: {name: jump, n: 90, gap: 10}
-  FP6: {name: four_peaks, n: 120, threshold: 6}
   FP10: {name: four_peaks, n: 90, threshold: 10}
   BQP: {name: bqp, n: 120, seed: 101}
-  MS: {name: maxsat, n: 90, clauses: 1100, seed: 101}
   NK: {name: nk, n: 110, seed: 101}
   LA: {name: labs, n: 90}
   SC: {name: cancellation, n: 108}
@@ -25,5 +22,5 @@ problems:
   EP: {name: equal_products, n: 110, seed: 101}
   HIFF: {name: hiff, n: 128}
   LA (short): {name: labs, n: 90, budget: 2000}
-  Trap (large): {name: trap, n: 800, budget: 160000}
-  SC (large): {name: cancellation, n: 792, budget: 160000}
+  Trap (large): {name: trap, n: 400, budget: 80000}
+  SC (large): {name: cancellation, n: 396, budget: 80000}
