@@ -24,3 +24,5 @@ problems:
   LA (short): {name: labs, n: 90, budget: 2000}
   Trap (large): {name: trap, n: 400, budget: 80000}
   SC (large): {name: cancellation, n: 396, budget: 80000}
+  SC (large, short): {name: cancellation, n: 1998, budget: 40000}
+  FP10 (large, short): {name: four_peaks, n: 2000, threshold: 10, budget: 40000}
