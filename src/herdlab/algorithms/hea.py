@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from herdlab.algorithms.parts.features import Choice, resolved
+from herdlab.algorithms.parts.features import FeatureChoice, resolved
 from herdlab.algorithms.parts.herds import AnyHerd, herd_cost, new_herd
 from herdlab.algorithms.parts.population import Population, Selecting
 from herdlab.algorithms.parts.variant import Variant
@@ -36,7 +36,7 @@ class Hea(Algorithm, Selecting, Variant):
         description="Herding's weights are Δ = t·μ − ΣΦ(x) with the current target μ, or follow "
         "the recursion Δ += μ − Φ(x) that the paper prints.",
     )
-    features: Choice = Field(
+    features: FeatureChoice = Field(
         "all",
         description="The products of bits that are herded besides the bits: all pairs, none, "
         "random, band, declared, learned, or index sets. See [Features](features.md).",

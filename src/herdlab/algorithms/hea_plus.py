@@ -4,7 +4,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from herdlab.algorithms.hea import Hea
-from herdlab.algorithms.parts.features import Choice, Features, Sets, resolved
+from herdlab.algorithms.parts.features import FeatureChoice, Features, Sets, resolved
 from herdlab.algorithms.parts.herds import AnyHerd, herd_cost, is_dense, new_herd
 from herdlab.algorithms.parts.polishing import ANNEALED_SHARE, Polisher
 from herdlab.algorithms.parts.population import Population
@@ -27,7 +27,7 @@ HIGHEST_RATE = 0.2  # of α; with more, a short run would only sample copies of 
 class HeaPlus(Algorithm):
     """An improved permuted spin HEA, followed by a local search from its best point."""
 
-    features: Choice = Field(
+    features: FeatureChoice = Field(
         "auto", description="As for hea. auto is all pairs up to n = 200, and learned ones above."
     )
     turnover: float | None = Field(

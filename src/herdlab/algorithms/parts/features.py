@@ -110,11 +110,11 @@ def _parse_choice(value: Any) -> str | Features | Sets:
     return value if isinstance(value, Features) else index_sets(value)
 
 
-Choice = Annotated[Any, BeforeValidator(_parse_choice)]
+FeatureChoice = Annotated[Any, BeforeValidator(_parse_choice)]
 """A name, a `Features`, or index sets."""
 
 
-def resolved(choice: Choice, auto: str = "all") -> Features | Sets:
+def resolved(choice: FeatureChoice, auto: str = "all") -> Features | Sets:
     """The choice as `Features` or sets, with the algorithm's own default in place of "auto"."""
     space = Features(name=choice) if isinstance(choice, str) else choice  # type: ignore[arg-type]
     return resolved(auto) if getattr(space, "name", "") == "auto" else space
