@@ -30,10 +30,10 @@ class Visited(Struct):
     hits_in_a_row: int
 
     def __init__(self, n: int, enabled: bool) -> None:
-        keys = new_pool(n + 1, np.int64)
+        keys = new_pool(n + 1, np.uint64)
         Random(0, "hash").fill(keys)
         hashes, scores = zeros(SLOTS, np.int64), zeros(SLOTS, float)
-        super().__init__(enabled=enabled, keys=keys, hashes=hashes, scores=scores)
+        super().__init__(enabled=enabled, keys=keys.view(np.int64), hashes=hashes, scores=scores)
 
     @kernel(allocates=False)
     def hash_of(self, x: np.ndarray) -> int:
