@@ -109,7 +109,7 @@ class LearningHerd(SparseHerd):
             store(self.correlations, j - first, correlations)
 
     @kernel(allocates=False)
-    def correlation(self, i: int, j: int) -> np.float32:
+    def correlation(self, i: int, j: Any) -> np.float32:
         self.correlate(i, j, 1)
         return self.correlations[0]
 
