@@ -17,6 +17,7 @@ FUNCTIONS = range(1, 25)
 TUNED_ON = [1, 4, 6, 8, 10, 12, 13, 15, 16, 18, 20, 22]
 MENDED_ON = [5, 7]  # the rules for walls and plateaus were chosen with these in view
 HELD_OUT = [function for function in FUNCTIONS if function not in TUNED_ON + MENDED_ON]
+FEWER_INSTANCES = {20: 5}  # by n, to save time: pycma is slow, and the ablation has six variants
 
 Runs = dict[int, list[list[int]]]  # by function, then by instance
 Runner = Callable[[int, int, int, int], list[int]]  # of function, instance, n and budget
@@ -67,7 +68,7 @@ def pycma(entry: str) -> Runner:
 
 def runs(name: str, run: Runner, n: int, budget: int, folder: Path, count: int = 0) -> Runs:
     """A run on each of the first `count` instances. Those stored in `folder` are not made again."""
-    instances = range(1, 1 + (count or (15 if n <= 10 else 5)))  # pycma is slow at larger n
+    instances = range(1, 1 + (count or FEWER_INSTANCES.get(n, 15)))
 
     def kept(function: int, instance: int) -> list[int]:
         file = folder / f"{name}-f{function}-i{instance}-n{n}-b{budget}.json"
