@@ -84,7 +84,8 @@ def test_the_reports_listing_gives_the_kernels_samples(herding, permute):
     ("herding", "permute", "n", "size", "selection", "decay"),
     [(*variant, 21, 7, 1, None) for variant in VARIANTS]
     + [(*variant, 133, 6, 1, 20) for variant in VARIANTS]
-    + [("max", True, 21, 6, 3, 20), ("min", True, 133, 7, 3, None), ("spin", False, 100, 7, 3, 20)],
+    + [("max", True, 21, 6, 3, 20), ("min", True, 133, 7, 3, None), ("spin", False, 100, 7, 3, 20)]
+    + [("max", False, 133, 6, 3, 20), ("min", False, 21, 7, 3, 20), ("spin", True, 21, 7, 3, 20)],
 )
 def test_hea_herds_towards_its_moving_target(herding, permute, n, size, selection, decay):
     rate = 0.02

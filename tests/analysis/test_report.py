@@ -158,7 +158,7 @@ def test_a_requested_experiment_enters_the_report_only_while_it_is_current(proje
 
     command = "snakemake --cores all other_instances &amp;&amp; snakemake --cores all"
     assert command in report() and "as high as those of our instances" not in report()
-    snakemake(project, "results/other_instances/runs.csv")
+    snakemake(project, "other_instances")
     snakemake(project)
     assert command not in report() and "as high as those of our instances" in report()
     file = project / "config/experiments/other_instances.yaml"
