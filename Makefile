@@ -11,9 +11,8 @@ all: setup
 
 setup: .venv/installed
 
-# One worker more than there are cores, since some tests mostly wait.
 test: .venv/installed-dev
-	.venv/bin/python -m pytest --numprocesses $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal
+	.venv/bin/python -m pytest --numprocesses auto --dist worksteal
 
 $(VENV):
 	$(PYTHON) -m venv --clear .venv

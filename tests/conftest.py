@@ -14,6 +14,9 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
+# There is a test process for each core already, so BLAS's threads would only take time to start.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 # A job that a shell starts in the background ignores Ctrl-C, so the tests that send it would hang.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
