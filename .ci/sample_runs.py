@@ -9,9 +9,11 @@ import sys
 from pathlib import Path
 
 import herdlab
+from herdlab.experiments.jobs import describing
 from herdlab.experiments.reading import experiment
 
 SEED = 1
+COLUMNS = "value", "evaluations", "generations", "solution"
 # Every family of algorithms and every function of the two tables, and each kind of herding.
 REFERENCE_CELLS = {
     "table1": [
@@ -47,13 +49,8 @@ def reference_rows(name: str) -> dict[tuple[str, str, int], dict[str, str]]:
 
 def as_row(result: herdlab.Result) -> dict[str, str]:
     """In the notation of runs.csv, which keeps every bit of a number."""
-    x = result.point.tolist()
-    return {
-        "value": repr(float(result.value)),
-        "evaluations": str(result.evaluations),
-        "generations": str(result.generations),
-        "solution": "".join(map(str, x)) if result.point.dtype == "uint8" else str(x),
-    }
+    row = describing.row(SEED, result)
+    return {column: str(row[column]) for column in COLUMNS}
 
 
 def repeat_reference_runs(name: str) -> None:
